@@ -1,0 +1,1 @@
+"""Gathers audio, labels it, trains the built-in pack and exports it."""

@@ -1,0 +1,54 @@
+"""Figure 1, from an encoder's layers to the fused stems that HiGIA is given."""
+
+import torch
+from torch import Tensor, nn
+
+from songscore_models.paper.cbam import Cbam
+from songscore_models.paper.msaf import Msaf
+
+STEMS = ("mix", "voc", "acc")
+
+
+class StemEncoder(nn.Module):
+    """CBAM over the layers, then a 3-layer Transformer. The layers carry their own sense of time."""
+
+    def __init__(self, layers: int, width: int, dropout: float) -> None:
+        super().__init__()
+        self.cbam = Cbam(layers)
+        self.transformer = nn.ModuleList(
+            nn.TransformerEncoderLayer(
+                width, 4, 2 * width, dropout, "gelu", batch_first=True, norm_first=True
+            )
+            for _ in range(3)
+        )
+        self.norm = nn.LayerNorm(width)
+
+    def forward(self, layers: Tensor, weight: Tensor, log_weight: Tensor) -> Tensor:
+        frames = self.cbam(layers, weight)
+        for layer in self.transformer:
+            frames = layer(frames, src_key_padding_mask=log_weight)
+        normalised: Tensor = self.norm(frames)
+        return normalised
+
+
+class Trunk(nn.Module):
+    def __init__(self, layers: int, width: int, dropout: float, with_msaf: bool = True) -> None:
+        super().__init__()
+        # PyTorch's inference shortcut reads a mask as on or off, and ours has degrees.
+        torch.backends.mha.set_fastpath_enabled(False)
+        self.stems = nn.ModuleList(StemEncoder(layers, width, dropout) for _ in STEMS)
+        self.msaf = Msaf(width) if with_msaf else None
+
+    def forward(self, layers: Tensor, weight: Tensor) -> Tensor:
+        """`[batch, stems, layers, time, width]` to `[batch, time, stems * width]`.
+
+        `weight`, `[batch, time]`, is how much each frame counts, from 0 to 1.
+        """
+        log_weight = weight.clamp(min=1e-12).log()
+        stems = [encode(layers[:, i], weight, log_weight) for i, encode in enumerate(self.stems)]
+        return torch.cat(self.msaf(*stems, log_weight) if self.msaf else stems, dim=-1)
+
+
+def mean_over_time(frames: Tensor, weight: Tensor) -> Tensor:
+    """`[batch, time, width]` to `[batch, width]`."""
+    return (frames * weight[..., None]).sum(dim=1) / weight.sum(dim=1, keepdim=True)
