@@ -1,0 +1,1 @@
+"""The three graphs of the built-in pack: separator, encoder and scorer."""
