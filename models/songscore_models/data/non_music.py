@@ -1,5 +1,7 @@
 """Test signals, which the teacher can rate as well produced and which are no song."""
 
+import math
+
 import numpy as np
 import scipy.signal
 from numpy.random import Generator
@@ -8,6 +10,9 @@ from songscore_models.data.audio import Audio, rms
 from songscore_models.data.damage import noise
 from songscore_models.data.effects import log_uniform
 from songscore_models.graphs.framing import RATE, WINDOW_S
+
+# In the order of the dimensions.
+SCORES = (0.1, math.nan, 0.06, 0.2)
 
 
 def signal(rng: Generator) -> Audio:

@@ -2,6 +2,7 @@
 
 import csv
 import logging
+import math
 import random
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -22,7 +23,7 @@ TEACHER_RATE = 16_000
 # The teacher's ratings move with the fader, so it hears everything at one loudness.
 TEACHER_LUFS = -18.0
 SHORTEST_CLIP_S = 4
-CLIPS = 4000
+CLIPS = 4600
 
 
 class Rating(NamedTuple):
@@ -31,6 +32,11 @@ class Rating(NamedTuple):
     enjoyment: float
     complexity: float
     quality: float
+
+    def scores(self, clip: Clip) -> tuple[float, ...]:
+        """The targets for our dimensions, in their order. NaN is unknown."""
+        singing = self.enjoyment if clip.recording.role is Role.VOICE else math.nan
+        return (self.enjoyment, singing, self.complexity, self.quality)
 
 
 class Teacher:

@@ -10,7 +10,7 @@ STEMS = ("mix", "voc", "acc")
 
 
 class StemEncoder(nn.Module):
-    """CBAM over the layers, then a 3-layer Transformer. The layers carry their own sense of time."""
+    """CBAM over the layers, then a 3-layer Transformer. Position is left to the encoder."""
 
     def __init__(self, layers: int, width: int, dropout: float) -> None:
         super().__init__()
@@ -50,5 +50,5 @@ class Trunk(nn.Module):
 
 
 def mean_over_time(frames: Tensor, weight: Tensor) -> Tensor:
-    """`[batch, time, width]` to `[batch, width]`."""
-    return (frames * weight[..., None]).sum(dim=1) / weight.sum(dim=1, keepdim=True)
+    """`[..., time, width]` to `[..., width]`."""
+    return (frames * weight[..., None]).sum(dim=-2) / weight.sum(dim=-1, keepdim=True)

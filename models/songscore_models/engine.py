@@ -1,0 +1,63 @@
+"""Calls the `songscore` binary, so that training and evaluation hear what users' songs meet."""
+
+import json
+import subprocess
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import soundfile
+from safetensors.torch import load
+from torch import Tensor
+
+from songscore_models.data.audio import Audio
+from songscore_models.folders import BINARY
+from songscore_models.graphs.framing import RATE
+
+Report = dict[str, Any]
+
+
+def _run(pack: Path, *arguments: str | Path) -> str:
+    command = [BINARY, "--pack", pack, *arguments]
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+@contextmanager
+def _as_files(pieces: Iterable[Audio], rate: int) -> Iterator[tuple[Path, list[Path]]]:
+    with tempfile.TemporaryDirectory() as name:
+        files = []
+        for number, audio in enumerate(pieces):
+            files.append(Path(name) / f"{number}.wav")
+            soundfile.write(files[-1], audio.T, rate, "FLOAT")
+        yield Path(name), files
+
+
+def features(pack: Path, pieces: list[Audio]) -> list[dict[str, Tensor]]:
+    """The scorer's inputs for each piece's first window: none if that is not scored."""
+    with _as_files(pieces, RATE) as (folder, files):
+        _run(pack, "features", *files, "--output", folder / "features")
+        tensors = load((folder / "features").read_bytes())
+    inputs: list[dict[str, Tensor]] = [{} for _ in pieces]
+    for key, tensor in tensors.items():
+        piece, window, name = key.split("/")
+        if window == "0":
+            inputs[int(piece)][name] = tensor
+    return inputs
+
+
+def score_files(pack: Path, files: list[Path]) -> list[Report]:
+    return [json.loads(line) for line in _run(pack, "score", "--json", *files).splitlines()]
+
+
+def score(pack: Path, pieces: Iterable[Audio], rate: int = RATE) -> list[Report]:
+    with _as_files(pieces, rate) as (_, files):
+        return score_files(pack, files)
+
+
+def vocals(pack: Path, mix: Audio, rate: int) -> Audio:
+    with _as_files([mix], rate) as (folder, files):
+        _run(pack, "separate", files[0], "--output", folder)
+        separated: Audio = soundfile.read(folder / "vocals.wav", dtype="float32")[0].T
+        return separated

@@ -1,0 +1,102 @@
+"""Writes packs: ONNX graphs, and the `pack.toml` that describes them."""
+
+import hashlib
+from pathlib import Path
+from typing import Any, TypeVar
+
+import onnx
+import tomli_w
+import torch
+from safetensors.torch import load_file
+from torch import Tensor, nn
+
+from songscore_models.folders import TAGS_FILE, WEIGHTS
+from songscore_models.graphs import framing
+from songscore_models.graphs.encoder import TOKENS_PER_CHUNK, WIDTHS, Encoder
+from songscore_models.graphs.scorer import BINS, Scorer
+from songscore_models.graphs.separator import Separator
+from songscore_models.vocabulary import DIMENSIONS, FAULTS
+
+Module = TypeVar("Module", bound=nn.Module)
+
+LICENCE = "Trained on audio with research-only and non-commercial terms: see the model card"
+
+
+def trained(module: Module) -> Module:
+    """`module` with its committed weights."""
+    module.load_state_dict(load_file(WEIGHTS / f"{type(module).__name__.lower()}.safetensors"))
+    return module.eval().requires_grad_(False)
+
+
+def write_pack(folder: Path, scorer: Scorer | None) -> None:
+    """A pack without a scorer gives features and stems, and never a score."""
+    folder.mkdir(parents=True, exist_ok=True)
+    spectrum = torch.ones(1, 3, framing.FRAMES, framing.BINS)
+    chunk = {
+        "spectrum": spectrum,
+        "mask": spectrum[:, :2] / 2,
+        "waveform": torch.ones(1, 2, framing.SAMPLES_WITH_CONTEXT),
+    }
+    takes = {
+        "form": "spectrum",
+        "rate": framing.RATE,
+        "fft_size": framing.FFT_SIZE,
+        "hop": framing.HOP,
+        "span_frames": framing.CHUNK_FRAMES,
+        "context_frames": framing.CONTEXT_FRAMES,
+        "loudness_lufs": framing.CHUNK_LUFS,
+    }
+    separator = _graph(folder, trained(Separator()), {"spectrum": spectrum}, ["mask"])
+    encoder = _graph(folder, trained(Encoder()), chunk, ["features", "stem_shares", "tags"])
+    manifest: dict[str, Any] = {
+        "format": 1,
+        "name": "builtin",
+        "licence": LICENCE,
+        "scale": [0, 100],
+        "bins": BINS,
+        "tags": TAGS_FILE.read_text(encoding="utf-8").splitlines(),
+        "dimensions": [dimension._asdict() for dimension in DIMENSIONS],
+        "separator": separator | {"takes": takes},
+        "encoder": encoder | {"takes": takes},
+    }
+    if scorer:
+        chunks = framing.CHUNKS_PER_WINDOW
+        window = {
+            "features": torch.ones(1, chunks, 3, TOKENS_PER_CHUNK, sum(WIDTHS)),
+            "level": torch.zeros(1, chunks),
+            "share": torch.ones(1, chunks),
+        }
+        outputs = ["low", "high", "alpha", "voice", "faults"]
+        manifest["scorer"] = _graph(folder, scorer, window, outputs)
+        manifest["faults"] = [
+            {"kind": kind, "message": message, "threshold": round(threshold, 3)}
+            for (kind, message), threshold in zip(
+                FAULTS.items(), scorer.fault_thresholds[:-1].sigmoid().tolist(), strict=True
+            )
+        ]
+    (folder / "pack.toml").write_text(tomli_w.dumps(manifest), encoding="utf-8")
+
+
+def _graph(
+    folder: Path, module: nn.Module, inputs: dict[str, Tensor], outputs: list[str]
+) -> dict[str, Any]:
+    program = torch.onnx.export(
+        module, kwargs=inputs, input_names=list(inputs), output_names=outputs, verbose=False
+    )
+    assert program is not None
+    model: onnx.ModelProto = program.model_proto
+    # The exporter notes where each node came from, with this machine's paths.
+    graph = model.graph
+    for part in (
+        graph,
+        *graph.node,
+        *graph.input,
+        *graph.output,
+        *graph.value_info,
+        *graph.initializer,
+    ):
+        part.ClearField("metadata_props")
+    content = model.SerializeToString()
+    file = folder / f"{type(module).__name__.lower()}.onnx"
+    file.write_bytes(content)
+    return {"file": file.name, "sha256": hashlib.sha256(content).hexdigest()}

@@ -1,0 +1,1 @@
+"""Training loops, and the examples that they learn from."""

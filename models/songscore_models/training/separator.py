@@ -1,0 +1,91 @@
+"""Trains the separator on random remixes. Training can be stopped and resumed."""
+
+import logging
+import statistics
+
+import soundfile
+import soxr
+import torch
+from safetensors.torch import save_file
+from torch import Tensor
+
+from songscore_models.data.corpus import validation_excerpts
+from songscore_models.folders import WEIGHTS, WORK
+from songscore_models.graphs.framing import RATE, mid_side_stft
+from songscore_models.graphs.separator import Separator
+from songscore_models.training.remixes import Remixes, band_products, in_phase_power
+
+log = logging.getLogger(__name__)
+
+STEPS, BATCH_SIZE = 9000, 8
+PEAK_LEARNING_RATE = 3e-3
+CHECKPOINT_STEPS = 500
+
+
+def train() -> None:
+    torch.manual_seed(0)
+    model = Separator().to(memory_format=torch.channels_last)
+    optimizer = torch.optim.AdamW(model.parameters(), betas=(0.9, 0.98), weight_decay=0.05)
+    checkpoint, done = WORK / "separator.pt", 0
+    if checkpoint.exists():
+        done, model_state, optimizer_state = torch.load(checkpoint)
+        model.load_state_dict(model_state)
+        optimizer.load_state_dict(optimizer_state)
+
+    remixes, validation, losses = Remixes(seed=done), _validation_products(), []
+    for step in range(done + 1, STEPS + 1):
+        # A short warm-up, a plateau, and a long fall to zero.
+        share_of_peak = min(step / 150, 1, (1 - step / STEPS) / 0.6)
+        optimizer.param_groups[0]["lr"] = PEAK_LEARNING_RATE * share_of_peak
+        products = remixes.batch(BATCH_SIZE)
+        with torch.autocast("cpu"):
+            masks = model.band_masks(products[0])
+        loss = _loss(masks, products)
+        optimizer.zero_grad()
+        torch.autograd.backward(loss)
+        torch.nn.utils.clip_grad_norm_(model.parameters(), 5)
+        optimizer.step()
+        losses.append(loss.item())
+
+        if step % CHECKPOINT_STEPS == 0:
+            torch.save((step, model.state_dict(), optimizer.state_dict()), checkpoint)
+            recent, sdr = (
+                statistics.mean(losses[-CHECKPOINT_STEPS:]),
+                _median_sdr(model, validation),
+            )
+            log.info("step %d: loss %.2f, median validation SDR %.2f dB", step, recent, sdr)
+    weights = {name: tensor.contiguous() for name, tensor in model.state_dict().items()}
+    save_file(weights, WEIGHTS / "separator.safetensors")
+
+
+def _error(masks: Tensor, products: Tensor) -> Tensor:
+    mix, product, voice = products
+    return ((masks * mix - 2 * product) * masks + voice).clamp(min=0)
+
+
+def _loss(masks: Tensor, products: Tensor) -> Tensor:
+    """Error against the mix in dB, and a term on magnitudes that lets quiet bands count."""
+    each = (1, 2, 3)
+    mix, error = products[0], _error(masks, products)
+    floor = 1e-6 * mix.mean(each, keepdim=True)
+    decibels = 10 * torch.log10(error.sum(each) / mix.sum(each) + 0.01)
+    magnitudes = (error + floor).sqrt().sum(each) / (mix + floor).sqrt().sum(each)
+    return (decibels + 12 * magnitudes).mean()
+
+
+def _validation_products() -> list[Tensor]:
+    excerpts = []
+    for files in validation_excerpts():
+        stems = (soxr.resample(*soundfile.read(file, dtype="float32"), RATE) for file in files)
+        voice, backing = (mid_side_stft(torch.from_numpy(stem.T))[:, :624] for stem in stems)
+        pairs = ((voice, voice), (backing, backing), (voice, backing))
+        excerpts.append(band_products(*(in_phase_power(*pair) for pair in pairs))[:, None])
+    return excerpts
+
+
+@torch.no_grad()
+def _median_sdr(model: Separator, excerpts: list[Tensor]) -> float:
+    model.eval()
+    ratios = [p[2].sum() / _error(model.band_masks(p[0]), p).sum() for p in excerpts]
+    model.train()
+    return statistics.median(10 * ratio.log10().item() for ratio in ratios)

@@ -1,0 +1,55 @@
+"""Trains the encoder's texture network on the teacher's ratings."""
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from songscore_models.data import non_music, teacher
+from songscore_models.data.corpus import Role, Split
+from songscore_models.graphs.scale import squeeze
+from songscore_models.graphs.texture import BANDS, FRAMES, Texture, fine_mel
+
+STEPS, BATCH_SIZE = 4500, 32
+TEST_SIGNALS = 100
+
+
+def trained() -> Texture:
+    torch.manual_seed(0)
+    mels, targets, odds = _clips()
+    model = Texture().to(memory_format=torch.channels_last)
+    optimizer = torch.optim.AdamW(model.parameters(), weight_decay=0.1)
+    for step in range(STEPS):
+        optimizer.param_groups[0]["lr"] = 4e-3 * min(step / 50, 1 - step / STEPS)
+        rows = torch.multinomial(odds, BATCH_SIZE)
+        chunks = torch.stack([_random_chunk(mels[row]) for row in rows.tolist()])
+        with torch.autocast("cpu"):
+            guesses = model(chunks)
+        known = ~targets[rows].isnan()
+        optimizer.zero_grad()
+        loss = F.smooth_l1_loss(guesses.float()[known], targets[rows][known], beta=0.05)
+        torch.autograd.backward(loss)
+        optimizer.step()
+    return model.to(memory_format=torch.contiguous_format).eval()
+
+
+def _clips() -> tuple[list[Tensor], Tensor, Tensor]:
+    """Each training clip's spectrum and squeezed scores, and how often to draw it."""
+    rng = np.random.default_rng(0)
+    rows = [
+        (fine_mel(torch.from_numpy(non_music.signal(rng)[:1]))[0], non_music.SCORES, 0.5)
+        for _ in range(TEST_SIGNALS)
+    ]
+    for clip, rating in teacher.ratings().items():
+        if clip.recording.split is Split.TRAIN:
+            mel = fine_mel(torch.from_numpy(clip.read().mean(axis=0))[None])[0]
+            rows.append((mel, rating.scores(clip), 0.3 if clip.recording.role is Role.VOICE else 1))
+    mels, scores, odds = zip(*(row for row in rows if len(row[0]) >= FRAMES), strict=True)
+    return list(mels), squeeze(torch.tensor(scores)), torch.tensor(odds)
+
+
+def _random_chunk(mel: Tensor) -> Tensor:
+    """With a gentle random EQ, so that a tonal balance does not give the artist away."""
+    start = int(torch.randint(len(mel) - FRAMES + 1, ()))
+    decibels = F.interpolate(2 * torch.randn(1, 1, 8), BANDS, mode="linear", align_corners=True)[0]
+    return mel[start : start + FRAMES] * 10 ** (decibels / 10)

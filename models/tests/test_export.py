@@ -1,0 +1,105 @@
+"""The built-in graphs against PyTorch: through the Rust engine, and on the WebGPU provider."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+import onnxruntime_ep_webgpu
+import pyloudnorm
+import pytest
+import soundfile
+import soxr
+import torch
+
+from songscore_models import engine
+from songscore_models.export import trained
+from songscore_models.folders import DATA, PACK
+from songscore_models.graphs import framing
+from songscore_models.graphs.encoder import Encoder
+from songscore_models.graphs.scorer import Scorer
+from songscore_models.graphs.separator import Separator
+
+SONG = DATA / "cc0-song"
+SWIFTSHADER = Path("/usr/lib/chromium/vk_swiftshader_icd.json")
+
+pytestmark = pytest.mark.skipif(not SONG.exists(), reason="the cc0 song is absent")
+
+
+def excerpt(start_s, seconds):
+    vocals, rate = soundfile.read(SONG / "vocals.flac", dtype="float32")
+    mix = vocals + soundfile.read(SONG / "accompaniment.flac", dtype="float32")[0]
+    return soxr.resample(mix[start_s * rate : (start_s + seconds) * rate], rate, framing.RATE).T
+
+
+def k_weighted(audio):
+    for stage in pyloudnorm.Meter(framing.RATE, filter_class="DeMan")._filters.values():
+        audio = stage.apply_filter(audio)
+    return audio
+
+
+def one_window(audio, separator, encoder, scorer):
+    """The engine's work on a window, written again. Returns the four scores."""
+    span = framing.CHUNK_SAMPLES
+    margin = (framing.SAMPLES_WITH_CONTEXT - span) // 2
+    padded, length = np.pad(audio, ((0, 0), (margin, margin))), audio.shape[1]
+    features, loudness, share = [], np.zeros(4), np.zeros(4)
+    for i, start in enumerate(range(0, length, span)):
+        end = min(start + span, length)
+        chunk = padded[:, end - span : end + 2 * margin]
+        power = np.square(k_weighted(chunk)[:, margin:-margin]).mean(axis=1).sum()
+        loudness[i], share[i] = 10 * np.log10(power) - 0.691, (end - start) / span
+        chunk = torch.from_numpy(chunk) * 10 ** ((framing.CHUNK_LUFS - loudness[i]) / 20)
+        mid, side = framing.mid_side_stft(chunk)
+        spectrum = torch.stack([mid.abs() ** 2, side.abs() ** 2, (mid * side.conj()).real])[None]
+        waveform = torch.stack([chunk[0] + chunk[1], chunk[0] - chunk[1]])[None] / 2
+        features.append(encoder(spectrum, separator(spectrum), waveform)[0])
+
+    features += [torch.zeros_like(features[0])] * (4 - len(features))
+    level = loudness - 10 * np.log10(np.average(10 ** (loudness / 10), weights=share))
+    level, share = (torch.tensor(row)[None].float() for row in (level * (share > 0), share))
+    low, high, alpha, *_ = scorer(torch.stack(features, dim=1), level, share)
+    return (100 * (low + alpha * (high - low)))[0].tolist()
+
+
+@pytest.fixture(scope="module")
+def pytorch():
+    return [trained(module()) for module in (Separator, Encoder, Scorer)]
+
+
+@pytest.mark.parametrize(("start_s", "seconds"), [(5, 10), (60, 10), (80, 6)])
+def test_the_engine_agrees_with_pytorch(pytorch, start_s, seconds):
+    audio = excerpt(start_s, seconds)
+    [report] = engine.score(PACK, [audio])
+    scores = [score["value"] for score in report["scores"].values()]
+    assert scores == pytest.approx(one_window(audio, *pytorch), abs=0.1)
+
+
+@pytest.mark.skipif(not SWIFTSHADER.exists() and "CI" not in os.environ, reason="no SwiftShader")
+def test_the_graphs_run_wholly_on_webgpu(pytorch, monkeypatch):
+    monkeypatch.setenv("VK_ICD_FILENAMES", str(SWIFTSHADER))
+    monkeypatch.setenv("ORT_WEBGPU_EP_ALLOW_SOFTWARE_ADAPTER", "1")
+    onnxruntime.register_execution_provider_library(
+        "webgpu", onnxruntime_ep_webgpu.get_library_path()
+    )
+    devices = [
+        d for d in onnxruntime.get_ep_devices() if d.ep_name == onnxruntime_ep_webgpu.get_ep_name()
+    ]
+
+    def on_webgpu(name):
+        options = onnxruntime.SessionOptions()
+        options.add_provider_for_devices(devices[:1], {})
+        options.add_session_config_entry("session.disable_cpu_ep_fallback", "1")
+        graph = onnxruntime.InferenceSession(PACK / f"{name}.onnx", options, enable_fallback=False)
+        names = [graph_input.name for graph_input in graph.get_inputs()]
+
+        def run(*inputs):
+            arrays = {name: x.contiguous().numpy() for name, x in zip(names, inputs, strict=True)}
+            outputs = [torch.from_numpy(output) for output in graph.run(None, arrays)]
+            return outputs if len(outputs) > 1 else outputs[0]
+
+        return run
+
+    audio = excerpt(60, 10)
+    scores = one_window(audio, *map(on_webgpu, ("separator", "encoder", "scorer")))
+    assert scores == pytest.approx(one_window(audio, *pytorch), abs=0.1)
