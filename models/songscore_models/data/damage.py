@@ -149,7 +149,8 @@ def out_of_phase(audio: Audio, severity: float, rng: Generator) -> Signal:
 
 @_damage
 def lopsided(audio: Audio, severity: float, rng: Generator) -> Signal:
-    return audio * rng.permutation([1, gain(-_between(7, 35, severity))])[:, None]
+    gains: Signal = rng.permutation([1, gain(-_between(7, 35, severity))])
+    return audio * gains[:, None]
 
 
 @_damage
@@ -201,7 +202,8 @@ def bit_crushed(audio: Audio, severity: float, rng: Generator) -> Signal:
 @_damage
 def overdriven(audio: Audio, severity: float, rng: Generator) -> Signal:
     bias = rng.choice([0, 0.5])
-    return np.tanh(audio * _between(9, 70, severity) + bias) - np.tanh(bias)
+    saturated: Signal = np.tanh(audio * _between(9, 70, severity) + bias) - np.tanh(bias)
+    return saturated
 
 
 @_damage
@@ -262,7 +264,7 @@ def aliased(audio: Audio, severity: float, rng: Generator) -> Signal:
 @_damage
 def ring_modulated(audio: Audio, severity: float, rng: Generator) -> Signal:
     depth = 0.4 + 0.6 * severity
-    carrier = np.sin(2 * np.pi * log_uniform(rng, 30, 400) * _seconds(audio))
+    carrier: Signal = np.sin(2 * np.pi * log_uniform(rng, 30, 400) * _seconds(audio))
     return audio * (1 - depth + depth * carrier)
 
 

@@ -12,7 +12,7 @@ from songscore_models.data.effects import log_uniform
 from songscore_models.graphs.framing import RATE, WINDOW_S
 
 # In the order of the dimensions.
-SCORES = (0.1, math.nan, 0.06, 0.2)
+SCORES: tuple[float, ...] = (0.1, math.nan, 0.06, 0.2)
 
 
 def signal(rng: Generator) -> Audio:
@@ -20,7 +20,7 @@ def signal(rng: Generator) -> Audio:
     phase = 2 * np.pi * log_uniform(rng, 40, 10_000) * seconds
     kind = rng.choice(["noise", "noise", "sine", "sine", "two tones", "buzz", "sweep", "beeps"])
     if kind == "noise":
-        sound = noise((rng.integers(1, 3), len(seconds)), rng.uniform(-7, 3), rng)
+        sound = noise((int(rng.integers(1, 3)), len(seconds)), rng.uniform(-7, 3), rng)
     elif kind == "sine":
         sound = np.sin(phase)
     elif kind == "two tones":

@@ -30,7 +30,10 @@ VOTES = {"network": 0.36, "ridge": 0.32, "texture": 0.32}
 # The penalty starts where a fault's logit nears its threshold, and grows to this at most. One
 # that was learned freely took so much from unfamiliar clean music that SRCC fell by 0.1.
 PENALTY_PER_LOGIT, LARGEST_PENALTY = 0.025, 0.25
-PENALISED = torch.tensor([float(d in (OVERALL, AUDIO_QUALITY)) for d in range(len(DIMENSIONS))])
+# How much of the penalty each dimension takes.
+PENALISED = torch.tensor(
+    [{OVERALL: 0.4, AUDIO_QUALITY: 1.0}.get(d, 0) for d in range(len(DIMENSIONS))]
+)
 
 
 class Inputs(NamedTuple):
@@ -58,7 +61,7 @@ class Scorer(nn.Module):
     feature_scale: Tensor
     # Its last row is the intercept.
     ridge: Tensor
-    # As logits.
+    # As logits. The last is high, because clean music of a new kind can pass for damaged.
     fault_thresholds: Tensor
 
     def __init__(self) -> None:
@@ -66,7 +69,7 @@ class Scorer(nn.Module):
         self.register_buffer("feature_mean", torch.zeros(len(STEMS), 1, FEATURES))
         self.register_buffer("feature_scale", torch.ones(len(STEMS), 1, FEATURES))
         self.register_buffer("ridge", torch.zeros(len(STEMS) * FEATURES + 1, len(DIMENSIONS)))
-        self.register_buffer("fault_thresholds", torch.tensor([0.0] * len(FAULTS) + [3.5]))
+        self.register_buffer("fault_thresholds", torch.tensor([0.0] * len(FAULTS) + [5.5]))
 
         self.projections = nn.ModuleList(nn.Linear(width, WIDTH) for width in LAYER_WIDTHS)
         self.level = nn.Linear(1, WIDTH)

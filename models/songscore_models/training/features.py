@@ -70,7 +70,6 @@ def _make_shard(pack: Path, clips: list[tuple[Clip, Rating]], first: int, file: 
             "severity": float(example.severity),
             "rows_after_source": len(rows) - source,
             "is_rated_music": is_rated_clip and recording.role is not Role.VOICE,
-            "is_song": recording.role is Role.SONG,
             "is_training": recording.split is Split.TRAIN,
         }
         row = {name: torch.tensor([value]) for name, value in known.items()}

@@ -17,7 +17,7 @@ from songscore_models.vocabulary import ARRANGEMENT, AUDIO_QUALITY, DIMENSIONS, 
 
 log = logging.getLogger(__name__)
 
-EPOCHS, FAMILIES_PER_BATCH = 16, 32
+EPOCHS, FAMILIES_PER_BATCH = 10, 32
 PEAK_LEARNING_RATE, WEIGHT_DECAY = 1.5e-3, 0.1
 RIDGE_PENALTY = 2000
 LOSS_WEIGHTS = {"scores": 10, "bins": 0.02, "faults": 0.3, "ranking": 0.05, "voice": 0.2}

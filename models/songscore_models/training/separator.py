@@ -60,7 +60,7 @@ def train() -> None:
 
 def _error(masks: Tensor, products: Tensor) -> Tensor:
     mix, product, voice = products
-    return ((masks * mix - 2 * product) * masks + voice).clamp(min=0)
+    return torch.clamp((masks * mix - 2 * product) * masks + voice, min=0)
 
 
 def _loss(masks: Tensor, products: Tensor) -> Tensor:
