@@ -1,0 +1,60 @@
+//! The `songscore` command line.
+
+mod features;
+mod files;
+mod progress;
+mod score;
+mod separate;
+
+use std::io;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use songscore_engine::Pack;
+
+/// Scores songs, and separates their vocals.
+#[derive(Parser)]
+#[command(version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    /// Use the model pack in this folder, not the built-in one
+    #[arg(long, global = true, value_name = "DIR", env = "SONGSCORE_PACK")]
+    pack: Option<PathBuf>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Score audio files, and folders of them
+    Score(score::Arguments),
+    /// Split a song into vocals.wav and accompaniment.wav
+    Separate(separate::Arguments),
+    /// Write what the scorer would be given, to train a pack on
+    Features(features::Arguments),
+}
+
+fn main() -> ExitCode {
+    #[allow(unsafe_code)]
+    // SAFETY: there is no other thread yet.
+    unsafe {
+        songscore_engine::disable_telemetry();
+    }
+    run(Arguments::parse()).unwrap_or_else(|error| {
+        // A reader such as `head` has seen enough, which needs no message.
+        if error.downcast_ref::<io::Error>().is_none_or(|e| e.kind() != io::ErrorKind::BrokenPipe) {
+            eprintln!("songscore: {error:#}");
+        }
+        ExitCode::FAILURE
+    })
+}
+
+fn run(Arguments { command, pack }: Arguments) -> anyhow::Result<ExitCode> {
+    let pack = Pack::load(pack.as_deref())?;
+    match command {
+        Command::Score(arguments) => return score::run(&pack, &arguments),
+        Command::Separate(arguments) => separate::run(pack, &arguments)?,
+        Command::Features(arguments) => features::run(&pack, &arguments)?,
+    }
+    Ok(ExitCode::SUCCESS)
+}

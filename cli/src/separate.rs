@@ -1,0 +1,82 @@
+//! `songscore separate`.
+
+use std::fs;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::{Context, bail};
+use hound::{SampleFormat, WavSpec, WavWriter};
+use songscore_engine::{Decoder, Frame, Pack, Separator};
+
+use crate::progress::{self, FileProgress};
+
+const STEMS: [&str; 2] = ["vocals.wav", "accompaniment.wav"];
+/// What the 32-bit sizes of a WAV file can hold, less room for the header.
+const MOST_SAMPLES: u32 = (u32::MAX - 1024) / 4;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The song
+    file: PathBuf,
+    /// The folder for the two files
+    #[arg(short, long, value_name = "DIR")]
+    output: PathBuf,
+    /// Replace the two files if they exist
+    #[arg(long)]
+    force: bool,
+}
+
+pub fn run(
+    pack: Arc<Pack>,
+    Arguments { file: song, output, force }: &Arguments,
+) -> anyhow::Result<()> {
+    let about_song = || song.display().to_string();
+    let mut file = Decoder::open(song).with_context(about_song)?;
+    let mut separator = Separator::new(pack, file.rate()).with_context(about_song)?;
+    if let Some(stem) = STEMS.map(|name| output.join(name)).iter().find(|s| !force && s.exists()) {
+        bail!("{} exists. Choose another folder, or replace it with --force.", stem.display());
+    }
+
+    // The stems are moved into place when they are whole, so a failure leaves nothing behind.
+    let scratch = fs::create_dir_all(output)
+        .and_then(|()| tempfile::tempdir_in(output))
+        .with_context(|| format!("{} cannot be written to", output.display()))?;
+    let channels = file.channels().min(2);
+    let spec = WavSpec {
+        channels: channels as u16,
+        sample_rate: file.rate(),
+        bits_per_sample: 32,
+        sample_format: SampleFormat::Float,
+    };
+    let [vocals, accompaniment] =
+        STEMS.map(|name| WavWriter::create(scratch.path().join(name), spec));
+    let mut writers = [vocals?, accompaniment?];
+    let mut write = |ready: Vec<[Frame; 2]>| {
+        for (writer, frame) in ready.into_iter().flat_map(|stems| (0..2).zip(stems)) {
+            if writers[writer].len() >= MOST_SAMPLES {
+                bail!("The stems would be over 4 GB, which a WAV file cannot hold.");
+            }
+            frame[..channels]
+                .iter()
+                .try_for_each(|&sample| writers[writer].write_sample(sample))?;
+        }
+        Ok(())
+    };
+
+    let bar = progress::bar(1);
+    let mut progress = FileProgress::new(&bar);
+    while let Some(frames) = file.next_block().with_context(about_song)? {
+        write(separator.push(frames)?)?;
+        progress.follow(&file);
+    }
+    write(separator.finish()?)?;
+    bar.finish_and_clear();
+
+    for (writer, name) in writers.into_iter().zip(STEMS) {
+        writer.finalize()?;
+        fs::rename(scratch.path().join(name), output.join(name))?;
+        println!("{}", output.join(name).display());
+    }
+    file.warnings().iter().for_each(|warning| eprintln!("Note: {warning}"));
+    Ok(())
+}

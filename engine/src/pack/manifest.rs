@@ -1,0 +1,146 @@
+//! `pack.toml`. `docs/packs.md` describes the format.
+
+use serde::Deserialize;
+
+use crate::windows::CHUNK_S;
+
+/// The format that this version reads.
+const FORMAT: u32 = 1;
+
+/// What a pack says of itself.
+#[derive(Debug, Clone, Deserialize)]
+pub struct Manifest {
+    /// Shown in the editor and in reports.
+    pub name: String,
+    /// The terms of the pack's weights.
+    pub licence: String,
+    /// The lowest and the highest score.
+    pub scale: [f32; 2],
+    /// What the scorer rates, in the order of its outputs.
+    pub dimensions: Vec<Dimension>,
+    /// What the scorer can find wrong, in the order of its outputs.
+    #[serde(default)]
+    pub faults: Vec<Fault>,
+    /// The encoder's tags, in the order of its outputs.
+    #[serde(default)]
+    pub tags: Vec<String>,
+    pub(crate) separator: ChunkGraph,
+    pub(crate) encoder: ChunkGraph,
+    /// Absent while a pack is in training: its features are needed to train the scorer.
+    pub(crate) scorer: Option<GraphFile>,
+}
+
+/// One aspect of a song that gets a score.
+#[derive(Debug, Clone, Deserialize)]
+pub struct Dimension {
+    /// Its key in reports.
+    pub name: String,
+    /// Its name on screen.
+    pub label: String,
+    /// A few words on what it measures, shown wherever the score is.
+    pub meaning: String,
+    /// Whether a window without a voice goes unscored.
+    #[serde(default)]
+    pub needs_voice: bool,
+}
+
+/// Something that can be wrong with a mix.
+#[derive(Debug, Clone, Deserialize)]
+pub struct Fault {
+    /// Its key in reports.
+    pub kind: String,
+    /// What is wrong, and what to try.
+    pub message: String,
+    /// The scorer's output from which a window has this fault.
+    pub threshold: f32,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+pub(crate) struct GraphFile {
+    pub file: String,
+    pub sha256: String,
+}
+
+/// A graph that is run on each chunk of audio.
+#[derive(Debug, Clone, Deserialize)]
+pub(crate) struct ChunkGraph {
+    #[serde(flatten)]
+    pub file: GraphFile,
+    takes: Input,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+#[serde(tag = "form", rename_all = "snake_case")]
+enum Input {
+    Spectrum(Framing),
+}
+
+/// How a chunk becomes a spectrum. Lengths are in samples, or in STFT frames where so named.
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+pub(crate) struct Framing {
+    pub rate: u32,
+    pub fft_size: usize,
+    pub hop: usize,
+    pub span_frames: usize,
+    /// Heard on each side of the span.
+    pub context_frames: usize,
+    pub loudness_lufs: f64,
+}
+
+impl Framing {
+    pub fn bins(&self) -> usize {
+        self.fft_size / 2 + 1
+    }
+
+    pub fn frames(&self) -> usize {
+        self.span_frames + 2 * self.context_frames
+    }
+
+    pub fn span(&self) -> usize {
+        self.span_frames * self.hop
+    }
+
+    /// What the frames reach on each side of the span.
+    pub fn margin(&self) -> usize {
+        self.context_frames * self.hop + (self.fft_size - self.hop) / 2
+    }
+
+    fn is_usable(&self) -> bool {
+        (1..=self.fft_size / 2).contains(&self.hop)
+            && self.fft_size <= 1 << 16
+            && (self.fft_size - self.hop).is_multiple_of(2)
+            && self.span_frames as f64 * self.hop as f64 == CHUNK_S * f64::from(self.rate)
+            && self.context_frames <= self.span_frames
+    }
+}
+
+impl Manifest {
+    /// The error says what is wrong with `text`.
+    pub(super) fn parse(text: &[u8]) -> Result<Self, String> {
+        #[derive(Deserialize)]
+        struct Version {
+            format: u32,
+        }
+        let damaged =
+            |cause: toml::de::Error| format!("pack.toml is damaged ({})", cause.message());
+
+        let Version { format } = toml::from_slice(text).map_err(damaged)?;
+        if format != FORMAT {
+            return Err(format!("it has format {format}, and this version reads format {FORMAT}"));
+        }
+        let manifest: Self = toml::from_slice(text).map_err(damaged)?;
+        if manifest.separator.takes != manifest.encoder.takes || !manifest.framing().is_usable() {
+            return Err(format!("its separator and encoder must share a spectrum of {CHUNK_S} s"));
+        }
+        let [bottom, top] = manifest.scale;
+        if !(top - bottom).is_normal() || top < bottom || manifest.dimensions.is_empty() {
+            return Err("it needs a rising scale and at least one dimension".into());
+        }
+        Ok(manifest)
+    }
+
+    pub(crate) fn framing(&self) -> Framing {
+        let Input::Spectrum(framing) = self.separator.takes;
+        framing
+    }
+}

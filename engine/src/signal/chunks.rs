@@ -1,0 +1,62 @@
+//! Resamples a stream and cuts it into the chunks that the separator and the encoder hear.
+
+use super::resample::Resampler;
+use crate::pack::Framing;
+use crate::{Frame, Result};
+
+/// One span of audio between two margins. Beyond the stream's ends there is silence.
+pub(crate) struct Chunk<'a> {
+    pub frames: &'a [Frame],
+    /// Where the span ends, in samples from the stream's start.
+    pub end: u64,
+    /// How much of the span is new. The last chunk reaches back into the one before, so that
+    /// the models never hear a span that is mostly padding.
+    pub fresh: usize,
+}
+
+pub(crate) struct Chunker {
+    resampler: Resampler,
+    span: usize,
+    margin: usize,
+    /// Starts with the last chunk's leading margin and span.
+    buffer: Vec<Frame>,
+    /// Where the last chunk's span ended.
+    done: u64,
+    ended: bool,
+}
+
+impl Chunker {
+    pub fn new(rate: u32, framing: Framing) -> Result<Self> {
+        let resampler = Resampler::new(rate, framing.rate)?;
+        let (span, margin) = (framing.span(), framing.margin());
+        let buffer = vec![[0.0; 2]; margin + span];
+        Ok(Self { resampler, span, margin, buffer, done: 0, ended: false })
+    }
+
+    pub fn push(&mut self, frames: &[Frame]) {
+        self.resampler.push(frames, &mut self.buffer);
+    }
+
+    /// Ends the stream, which releases its last chunks, and returns its length in samples.
+    pub fn end(&mut self) -> u64 {
+        self.resampler.finish(&mut self.buffer);
+        self.buffer.resize(self.buffer.len() + self.margin, [0.0; 2]);
+        self.ended = true;
+        self.done + self.available() as u64
+    }
+
+    pub fn next(&mut self) -> Option<Chunk<'_>> {
+        let fresh = self.available().min(self.span);
+        if fresh == 0 || (fresh < self.span && !self.ended) {
+            return None;
+        }
+        self.buffer.drain(..fresh);
+        self.done += fresh as u64;
+        Some(Chunk { frames: &self.buffer[..self.span + 2 * self.margin], end: self.done, fresh })
+    }
+
+    /// New samples that have a whole margin after them.
+    fn available(&self) -> usize {
+        self.buffer.len().saturating_sub(self.span + 2 * self.margin)
+    }
+}

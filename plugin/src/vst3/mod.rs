@@ -1,0 +1,111 @@
+//! The VST3 entry points. They stand in for `nice_export_vst3!`, which gives no chance to put
+//! [`bus_guard`] on a new instance.
+
+#![allow(unsafe_code, non_snake_case, reason = "VST3 is a C++ interface")]
+
+mod bus_guard;
+
+use std::ffi::c_void;
+
+use nice_plug::wrapper::vst3::vst3::Steinberg::Vst::IAudioProcessor;
+use nice_plug::wrapper::vst3::vst3::Steinberg::*;
+use nice_plug::wrapper::vst3::vst3::{Class, ComWrapper};
+use nice_plug::wrapper::vst3::{PluginInfo, Wrapper};
+
+use crate::Songscore;
+
+struct Factory(PluginInfo);
+
+impl Class for Factory {
+    type Interfaces = (IPluginFactory, IPluginFactory2, IPluginFactory3);
+}
+
+/// Answers a question about class `index`, of which there is one.
+///
+/// # Safety
+///
+/// `slot` is null or writable.
+unsafe fn answer<T>(index: int32, slot: *mut T, info: T) -> tresult {
+    if index != 0 || slot.is_null() {
+        return kInvalidArgument;
+    }
+    // SAFETY: passed on to the caller.
+    unsafe { slot.write(info) };
+    kResultOk
+}
+
+impl IPluginFactoryTrait for Factory {
+    unsafe fn getFactoryInfo(&self, slot: *mut PFactoryInfo) -> tresult {
+        // SAFETY: the host's pointer is valid, here and in the methods below.
+        unsafe { answer(0, slot, self.0.create_factory_info()) }
+    }
+
+    unsafe fn countClasses(&self) -> int32 {
+        1
+    }
+
+    unsafe fn getClassInfo(&self, index: int32, slot: *mut PClassInfo) -> tresult {
+        // SAFETY: as above.
+        unsafe { answer(index, slot, self.0.create_class_info()) }
+    }
+
+    unsafe fn createInstance(
+        &self,
+        class: FIDString,
+        interface: FIDString,
+        slot: *mut *mut c_void,
+    ) -> tresult {
+        // SAFETY: a class ID is 16 bytes.
+        if slot.is_null() || unsafe { class.cast::<[u8; 16]>().as_ref() } != Some(self.0.cid) {
+            return kInvalidArgument;
+        }
+        let instance = ComWrapper::new(Wrapper::<Songscore>::new());
+        let Some(processor) = instance.as_com_ref::<IAudioProcessor>() else { return kNoInterface };
+        let processor = processor.as_ptr();
+        // SAFETY: `instance` keeps the processor alive, and nothing else has seen it yet.
+        unsafe {
+            bus_guard::install(processor);
+            ((*(*processor).vtbl).base.queryInterface)(processor.cast(), interface.cast(), slot)
+        }
+    }
+}
+
+impl IPluginFactory2Trait for Factory {
+    unsafe fn getClassInfo2(&self, index: int32, slot: *mut PClassInfo2) -> tresult {
+        // SAFETY: as above.
+        unsafe { answer(index, slot, self.0.create_class_info_2()) }
+    }
+}
+
+impl IPluginFactory3Trait for Factory {
+    unsafe fn getClassInfoUnicode(&self, index: int32, slot: *mut PClassInfoW) -> tresult {
+        // SAFETY: as above.
+        unsafe { answer(index, slot, self.0.create_class_info_unicode()) }
+    }
+
+    unsafe fn setHostContext(&self, _: *mut FUnknown) -> tresult {
+        kResultOk
+    }
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn GetPluginFactory() -> *mut IPluginFactory {
+    let factory = ComWrapper::new(Factory(PluginInfo::for_plugin::<Songscore>()));
+    factory.to_com_ptr().map_or(std::ptr::null_mut(), |factory| factory.into_raw())
+}
+
+/// Unix hosts pass the library's handle, which a C function is free to ignore.
+#[cfg_attr(target_os = "linux", unsafe(export_name = "ModuleEntry"))]
+#[cfg_attr(target_os = "macos", unsafe(export_name = "bundleEntry"))]
+#[cfg_attr(target_os = "windows", unsafe(export_name = "InitDll"))]
+extern "system" fn enter() -> bool {
+    nice_plug::wrapper::setup_logger::<Songscore>();
+    true
+}
+
+#[cfg_attr(target_os = "linux", unsafe(export_name = "ModuleExit"))]
+#[cfg_attr(target_os = "macos", unsafe(export_name = "bundleExit"))]
+#[cfg_attr(target_os = "windows", unsafe(export_name = "ExitDll"))]
+extern "system" fn exit() -> bool {
+    true
+}

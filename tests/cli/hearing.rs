@@ -1,0 +1,100 @@
+//! What moves the scores and the meters, and what must not.
+
+use std::process::Command;
+
+use songscore_engine::Report;
+use songscore_tests::{Audio, assert_same_scores};
+
+fn chorus() -> Audio {
+    Audio::cc0().cut(55.0..85.0)
+}
+
+fn quality(report: &Report) -> f32 {
+    report.scores["audio_quality"].unwrap().value
+}
+
+#[test]
+fn gain_polarity_and_swapped_channels_leave_the_cc0_song_alone() {
+    let song = chorus();
+    let expected = song.score();
+    for gain in [0.01, 7.3, -1.0] {
+        assert_same_scores(&song.map(|frame| frame.map(|x| x * gain)).score(), &expected);
+    }
+    assert_same_scores(&song.map(|[left, right]| [right, left]).score(), &expected);
+}
+
+#[test]
+fn the_cc0_song_has_a_singing_score_only_where_it_is_sung() {
+    let report = Audio::cc0().score();
+    let is_sung = |start_s: f64| {
+        let window = report.windows.iter().find(|w| (w.start_s - start_s).abs() < 1.0).unwrap();
+        assert!(window.scores["overall"].is_some());
+        window.scores["singing"].is_some()
+    };
+    assert_eq!([0.0, 10.0, 60.0].map(is_sung), [true; 3]);
+    assert_eq!([30.0, 40.0, 100.0, 110.0].map(is_sung), [false; 4]);
+    assert!(Audio::cc0_stem("accompaniment").score().scores["singing"].is_none());
+}
+
+#[test]
+fn hiss_and_inverted_phase_lower_the_cc0_song_and_are_named() {
+    let (song, mut rng) = (chorus(), fastrand::Rng::with_seed(1));
+    let clean = song.score();
+    let hissing = song.map(|frame| frame.map(|x| x + 0.06 * (rng.f32() - 0.5)));
+    for (kind, damaged) in [("hiss", hissing), ("out_of_phase", song.map(|[l, r]| [l, -r]))] {
+        let report = damaged.score();
+        assert!(quality(&report) < quality(&clean) - 2.0, "{kind}");
+        assert!(report.findings.iter().any(|finding| finding.kind == kind), "{kind}");
+        assert!(clean.findings.iter().all(|finding| finding.kind != kind), "{kind}");
+    }
+}
+
+#[test]
+fn a_tone_and_noise_are_not_good_songs() {
+    let (song, mut rng, mut phase) =
+        (Audio::demo().cut(0.0..10.0), fastrand::Rng::with_seed(1), 0.0_f64);
+    let tone = song.map(|_| {
+        phase += 0.13;
+        [0.3 * phase.sin() as f32; 2]
+    });
+    for signal in [tone, song.map(|_| [rng.f32() - 0.5, rng.f32() - 0.5])] {
+        let scores = signal.score().scores;
+        assert!(scores["overall"].unwrap().value < 30.0, "{scores:?}");
+        assert!(scores["singing"].is_none());
+    }
+}
+
+#[test]
+fn the_song_score_is_equation_11_over_the_windows() {
+    let report = Audio::demo().score();
+    let windows = report.windows.iter().map(|window| window.scores["overall"].unwrap());
+    let weighted = windows.map(|score| (score.value, 1.0 / (score.high - score.low)));
+    let (sum, total) = weighted.fold((0.0, 0.0), |(sum, total), (y, w)| (sum + w * y, total + w));
+    assert!((report.scores["overall"].unwrap().value - sum / total).abs() < 1e-3);
+}
+
+#[test]
+fn the_meters_agree_with_ffmpeg_on_the_cc0_song() {
+    let (folder, song) = (tempfile::tempdir().unwrap(), Audio::cc0().cut(10.0..70.0));
+    let mut ffmpeg = Command::new("ffmpeg");
+    ffmpeg.arg("-i").arg(song.write(folder.path().join("song.wav")));
+    let log = ffmpeg.args(["-af", "ebur128=peak=true", "-f", "null", "-"]).output().unwrap().stderr;
+    let log = String::from_utf8(log).unwrap();
+    let summary = |label| {
+        let figure = log.rsplit_once(label).unwrap().1.split_whitespace().next().unwrap();
+        figure.parse::<f32>().unwrap()
+    };
+
+    let meters = song.score().meters;
+    assert!((meters.integrated_lufs.unwrap() - summary(" I:")).abs() <= 0.15);
+    assert!((meters.true_peak_dbtp.unwrap() - summary(" Peak:")).abs() <= 0.15);
+    assert!((meters.loudness_range_lu.unwrap() - summary(" LRA:")).abs() <= 0.3);
+}
+
+#[test]
+fn correlation_runs_from_mono_to_cancelling() {
+    let song = Audio::demo().cut(10.0..14.0);
+    let correlation =
+        |gain: f32| song.map(|[l, _]| [l, gain * l]).score().meters.stereo_correlation;
+    assert_eq!([0.5, -1.0, 0.0].map(correlation), [Some(1.0), Some(-1.0), None]);
+}

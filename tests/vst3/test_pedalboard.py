@@ -1,0 +1,34 @@
+"""The built VST3 in pedalboard, which has no transport and no sidechain bus."""
+
+import gc
+import itertools
+
+import numpy as np
+import pedalboard
+import pytest
+import soundfile
+
+BLOCK_SIZES = (1, 37, 441, 4099, 2, 1023, 8191, 255)
+
+
+def render(bundle, audio, rate):
+    """Plays `[channels, samples]` in blocks of changing sizes, and destroys the plugin."""
+    plugin = pedalboard.load_plugin(str(bundle))
+    assert plugin.reported_latency_samples == 0
+    edges = itertools.accumulate(itertools.cycle(BLOCK_SIZES), initial=8192)
+    blocks = np.split(audio, list(itertools.takewhile(lambda e: e < audio.shape[1] - 2, edges)), 1)
+    output = [plugin.process(block, rate, buffer_size=8192, reset=False) for block in blocks]
+    del plugin
+    gc.collect()
+    return np.concatenate(output, axis=1)
+
+
+@pytest.mark.parametrize("channels", [2, 1])
+def test_a_render_is_unchanged_and_scores_as_the_file(
+    bundle, song, assert_reported, tmp_path, channels
+):
+    audio, rate = soundfile.read(song, dtype="float32", frames=-1 if channels == 2 else 1_000_000)
+    audio = np.ascontiguousarray(audio.T[:channels])
+    assert render(bundle, audio, rate).tobytes() == audio.tobytes()
+    soundfile.write(tmp_path / "played.wav", audio.T, rate, "FLOAT")
+    assert_reported(tmp_path / "played.wav")

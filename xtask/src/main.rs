@@ -1,0 +1,107 @@
+//! `cargo xtask`: each command does its own set-up.
+
+mod setup;
+
+use std::ffi::OsString;
+use std::path::{self, Path, PathBuf};
+use std::{env, process};
+
+use anyhow::{Result, ensure};
+use xshell::{Shell, cmd};
+
+const USAGE: &str = "\
+Usage: cargo xtask COMMAND
+
+  bundle          Build the plugin into target/bundled, and the command into target/release
+  demo [FILE]     Render FILE, or a song of our own, through the built plugin
+  test            Run the linters and every test
+  train [ARG...]  Gather, label, train, export or evaluate the built-in pack (try --help)";
+
+fn main() -> Result<()> {
+    let arguments: Vec<OsString> = env::args_os().skip(1).collect();
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask is in the workspace");
+    let target = env::var_os("CARGO_TARGET_DIR").map_or(Ok(root.join("target")), path::absolute)?;
+    let project = Project { shell: Shell::new()?, target };
+    project.shell.change_dir(root);
+    project.shell.set_var("CARGO_TARGET_DIR", &project.target);
+
+    match arguments.split_first().map(|(command, rest)| (command.to_str(), rest)) {
+        Some((Some("bundle"), [])) => project.bundle(),
+        Some((Some("demo"), file @ ([] | [_]))) => project.demo(file),
+        Some((Some("test"), [])) => project.test(),
+        Some((Some("train"), arguments)) => project.train(arguments),
+        _ => {
+            eprintln!("{USAGE}");
+            process::exit(2)
+        }
+    }
+}
+
+struct Project {
+    /// In the repository's root.
+    shell: Shell,
+    target: PathBuf,
+}
+
+impl Project {
+    fn bundle(&self) -> Result<()> {
+        setup::pip(&self.shell)?;
+        cmd!(self.shell, "cargo build --release --locked").run()?;
+        // The bundler reads `bundler.toml` from the working directory.
+        let here = env::current_dir()?;
+        env::set_current_dir(self.shell.current_dir())?;
+        nice_plug_xtask::bundle(&self.target, "songscore-plugin", &["--release".into()], false)?;
+        Ok(env::set_current_dir(here)?)
+    }
+
+    fn demo(&self, file: &[OsString]) -> Result<()> {
+        self.bundle()?;
+        let demo = process::Command::new(self.target.join("release/songscore-demo"))
+            .args(file)
+            .status()?;
+        process::exit(demo.code().unwrap_or(1))
+    }
+
+    fn test(&self) -> Result<()> {
+        setup::system_packages(&self.shell, setup::TO_TEST)?;
+        let python = self.python("test")?;
+        cmd!(self.shell, "cargo fmt --all --check").run()?;
+        cmd!(self.shell, "{python} -m ruff format --check").run()?;
+        cmd!(self.shell, "{python} -m ruff check").run()?;
+        cmd!(
+            self.shell,
+            "{python} -m mypy --config-file models/pyproject.toml models/songscore_models"
+        )
+        .run()?;
+        self.bundle()?;
+        cmd!(
+            self.shell,
+            "cargo clippy --release --locked --workspace --all-targets -- --deny warnings"
+        )
+        .run()?;
+        // The test song is not in the repository. CI has it, and must not pass without it.
+        let data = env::var_os("SONGSCORE_DATA").unwrap_or("../shared/data".into());
+        let song = self.shell.current_dir().join(data).join("cc0-song");
+        let mut skip = Vec::new();
+        if song.exists() {
+            self.shell.set_var("SONGSCORE_TEST_SONG", song);
+        } else {
+            ensure!(env::var_os("CI").is_none(), "{} is missing", song.display());
+            eprintln!("{} is missing, so the tests named cc0 are skipped.", song.display());
+            skip = vec!["--skip", "cc0"];
+        }
+        cmd!(self.shell, "cargo test --release --locked -- {skip...}").run()?;
+        Ok(cmd!(self.shell, "{python} -m pytest").run()?)
+    }
+
+    fn train(&self, arguments: &[OsString]) -> Result<()> {
+        setup::system_packages(&self.shell, setup::TO_TRAIN)?;
+        let python = self.python("train")?;
+        cmd!(self.shell, "cargo build --release --locked").run()?;
+        Ok(cmd!(self.shell, "{python} -m songscore_models {arguments...}").run()?)
+    }
+
+    fn python(&self, extra: &str) -> Result<PathBuf> {
+        setup::python(&self.shell, &self.target.join("venv"), extra)
+    }
+}

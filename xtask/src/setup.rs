@@ -1,0 +1,53 @@
+//! Installs what a command needs and the machine lacks.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use xshell::{Shell, cmd};
+
+/// Debian's names for a real DAW, an independent decoder and meter, and a GPU in software.
+pub const TO_TEST: &[&str] = &["ardour", "ffmpeg", "chromium-common", "libvulkan1"];
+pub const TO_TRAIN: &[&str] = &["ffmpeg", "git"];
+
+const PYTHON: &str = if cfg!(windows) { "python" } else { "python3" };
+
+/// The engine's build script fetches ONNX Runtime with pip.
+pub fn pip(shell: &Shell) -> Result<()> {
+    let probe = cmd!(shell, "{PYTHON} -c 'import pip, ensurepip'").quiet().ignore_stderr();
+    probe.run().or_else(|_| system_packages(shell, &["python3-pip", "python3-venv"]))
+}
+
+/// Installs with apt. A system without it is left alone: `docs/development.md` lists the needs.
+pub fn system_packages(shell: &Shell, packages: &[&str]) -> Result<()> {
+    if !Path::new("/etc/debian_version").exists() {
+        return Ok(());
+    }
+    let is_installed = |package: &str| {
+        let format = "--showformat=${db:Status-Status}";
+        let status = cmd!(shell, "dpkg-query --show {format} {package}").ignore_stderr().read();
+        status.is_ok_and(|status| status.starts_with("installed"))
+    };
+    let missing: Vec<_> = packages.iter().filter(|package| !is_installed(package)).collect();
+    if !missing.is_empty() {
+        let sudo = (cmd!(shell, "id -u").read()? != "0").then_some("sudo");
+        cmd!(shell, "env {sudo...} apt-get update --quiet").run()?;
+        let install = ["apt-get", "install", "--yes", "--quiet", "--no-install-recommends"];
+        cmd!(shell, "env {sudo...} DEBIAN_FRONTEND=noninteractive {install...} {missing...}")
+            .run()?;
+    }
+    Ok(())
+}
+
+/// Returns the Python of a virtual environment that has `models/` and one of its extras.
+pub fn python(shell: &Shell, folder: &Path, extra: &str) -> Result<PathBuf> {
+    pip(shell)?;
+    let python = folder.join(if cfg!(windows) { "Scripts/python.exe" } else { "bin/python" });
+    if !python.exists() {
+        cmd!(shell, "{PYTHON} -m venv {folder}").run()?;
+    }
+    // uv unpacks PyTorch's gigabytes several times faster than pip does.
+    cmd!(shell, "{python} -m pip install --quiet uv").run()?;
+    let package = format!("models[{extra}]");
+    cmd!(shell, "{python} -m uv pip install --quiet --system-certs --editable {package}").run()?;
+    Ok(python)
+}
