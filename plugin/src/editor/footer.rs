@@ -24,7 +24,11 @@ pub(super) fn show(ui: &mut Ui, snapshot: &Snapshot) {
         lines.push((line, theme::WARNING));
     }
     if let Some(pack) = &snapshot.pack {
-        for finding in findings(&pack.manifest().faults, snapshot.timeline.windows()) {
+        let findings = findings(&pack.manifest().faults, snapshot.timeline.windows());
+        if findings.is_empty() && !snapshot.timeline.windows().is_empty() {
+            lines.push(("No faults heard so far.".into(), theme::MUTED));
+        }
+        for finding in findings {
             let line = format!("{}   {}", span(finding.start_s, finding.end_s), finding.message);
             lines.push((line, theme::TEXT));
         }
