@@ -2,13 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use songscore_engine::is_audio;
 use walkdir::WalkDir;
-
-/// What counts as audio inside a folder. A file that is named itself is always tried.
-const EXTENSIONS: &[&str] = &[
-    "aac", "aif", "aifc", "aiff", "bwf", "caf", "flac", "m4a", "mka", "mp2", "mp3", "oga", "ogg",
-    "opus", "rf64", "w64", "wav", "wave",
-];
 
 /// A file to read, or a path and the reason why it gave none.
 pub type Input = Result<PathBuf, (PathBuf, String)>;
@@ -40,8 +35,4 @@ fn search(folder: &Path) -> Vec<Input> {
         found.push(Err((folder.to_owned(), "The folder has no audio files.".into())));
     }
     found
-}
-
-fn is_audio(path: &Path) -> bool {
-    path.extension().is_some_and(|end| EXTENSIONS.iter().any(|e| end.eq_ignore_ascii_case(e)))
 }

@@ -1,11 +1,14 @@
 //! Reports as text for a terminal. The `songscore` binary and the demo both print with this.
 
+mod comparison;
+
 use std::fmt::{self, Display, Formatter};
 
-use songscore_engine::{Report, Status, Window, clock};
+use songscore_engine::{Gauge, Report, Ruler, Window, clock, printable};
+
+pub use self::comparison::ComparisonTable;
 
 const BAR_WIDTH: usize = 20;
-const TAGS_SHOWN: usize = 4;
 
 /// Displays a report as a readable table.
 pub struct Table<'a>(pub &'a Report);
@@ -14,14 +17,11 @@ impl Display for Table<'_> {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         let report = self.0;
         writeln!(f, "{}", printable(report.file.as_deref().unwrap_or("Bounce")))?;
-        match report.status {
-            Status::Scored => {
-                write_scores(f, report)?;
-                write_details(f, report)?;
-            }
-            Status::Silent => writeln!(f, "  No score: it is silent.")?,
-            Status::TooShort => writeln!(f, "  No score: it has less than 3 s of sound.")?,
-            Status::Error => writeln!(f, "  {}", report.error.as_deref().unwrap_or_default())?,
+        if let Some(reason) = report.why_unscored() {
+            writeln!(f, "  {reason}")?;
+        } else {
+            write_scores(f, report)?;
+            write_details(f, report)?;
         }
         report.warnings.iter().try_for_each(|warning| writeln!(f, "  Note: {warning}"))
     }
@@ -42,7 +42,7 @@ fn write_scores(f: &mut Formatter, report: &Report) -> fmt::Result {
         let filled = ((score.value - bottom) / (top - bottom) * BAR_WIDTH as f32).round() as usize;
         let bar = format!("{:░<BAR_WIDTH$}", "█".repeat(filled));
         let interval = format!("{:.1}-{:.1}", score.low, score.high);
-        let weakest = weakest(&report.windows, name).map(|w| span(w.start_s, w.end_s));
+        let weakest = report.weakest(name).map(|(window, _)| span(window));
         let (weakest, meaning) = (weakest.unwrap_or_default(), &model.meanings[name]);
         writeln!(
             f,
@@ -54,34 +54,22 @@ fn write_scores(f: &mut Formatter, report: &Report) -> fmt::Result {
 }
 
 fn write_details(f: &mut Formatter, report: &Report) -> fmt::Result {
-    let meters = &report.meters;
-    let measured = [
-        meters.integrated_lufs.map(|lufs| format!("{lufs:.1} LUFS")),
-        meters.true_peak_dbtp.map(|peak| format!("peak {peak:.1} dBTP")),
-        meters.loudness_range_lu.map(|range| format!("range {range:.1} LU")),
-        meters.stereo_correlation.map(|correlation| format!("correlation {correlation:.2}")),
-        meters.vocal_balance_lu.map(|balance| format!("vocal {balance:+.1} LU")),
-    ];
-    writeln!(f, "  Meters: {}", measured.into_iter().flatten().collect::<Vec<_>>().join(", "))?;
-    let tags: Vec<_> = report.tags.keys().take(TAGS_SHOWN).map(String::as_str).collect();
-    writeln!(f, "  Tags:   {}", tags.join(", "))?;
-    for finding in &report.findings {
-        writeln!(f, "  {}  {}", span(finding.start_s, finding.end_s), finding.message)?;
+    for gauge in Gauge::ALL {
+        if let Some(figure) = gauge.figure(&report.meters) {
+            let line = format!("  {:14} {figure:>6} {}", gauge.name, gauge.unit);
+            writeln!(f, "{}", line.trim_end())?;
+        }
+    }
+    writeln!(f, "\n  Tags:    {}", report.top_tags().join(", "))?;
+    writeln!(f, "  Vocal:   {} {}", report.vocals.note, report.spectra.masking())?;
+    for (title, remarks) in [("Finding:", &report.findings), ("Hint:", &report.hints)] {
+        for remark in remarks {
+            writeln!(f, "  {title:8} {}", remark.sentence(Ruler::CLOCK))?;
+        }
     }
     Ok(())
 }
 
-fn weakest<'a>(windows: &'a [Window], dimension: &str) -> Option<&'a Window> {
-    let scored =
-        windows.iter().filter_map(|window| Some((window, window.scores[dimension]?.value)));
-    scored.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(window, _)| window)
-}
-
-fn span(start_s: f64, end_s: f64) -> String {
-    format!("{}-{}", clock(start_s), clock(end_s))
-}
-
-/// A file's name must not be able to steer the terminal.
-pub fn printable(name: &str) -> String {
-    name.replace(char::is_control, "\u{fffd}")
+fn span(window: &Window) -> String {
+    format!("{}-{}", clock(window.start_s), clock(window.end_s))
 }

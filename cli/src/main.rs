@@ -1,5 +1,6 @@
 //! The `songscore` command line.
 
+mod compare;
 mod features;
 mod files;
 mod progress;
@@ -13,7 +14,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 use songscore_engine::Pack;
 
-/// Scores songs, and separates their vocals.
+/// Scores and compares songs, and separates their vocals.
 #[derive(Parser)]
 #[command(version)]
 struct Arguments {
@@ -28,6 +29,8 @@ struct Arguments {
 enum Command {
     /// Score audio files, and folders of them
     Score(score::Arguments),
+    /// Say what changed from one version of a song to another
+    Compare(compare::Arguments),
     /// Split a song into vocals.wav and accompaniment.wav
     Separate(separate::Arguments),
     /// Write what the scorer would be given, to train a pack on
@@ -53,6 +56,7 @@ fn run(Arguments { command, pack }: Arguments) -> anyhow::Result<ExitCode> {
     let pack = Pack::load(pack.as_deref())?;
     match command {
         Command::Score(arguments) => return score::run(&pack, &arguments),
+        Command::Compare(arguments) => compare::run(&pack, &arguments)?,
         Command::Separate(arguments) => separate::run(pack, &arguments)?,
         Command::Features(arguments) => features::run(&pack, &arguments)?,
     }

@@ -2,16 +2,18 @@
 
 use std::io::{self, Write};
 use std::num::NonZeroUsize;
-use std::panic::{self, AssertUnwindSafe};
+use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::thread;
 
+use anyhow::Context;
+use clap::error::ErrorKind;
 use crossbeam::channel;
 use indicatif::ProgressBar;
-use songscore::{Table, printable};
-use songscore_engine::{Analyzer, Decoder, Pack, Report, Status};
+use songscore::Table;
+use songscore_engine::{Pack, Report, Ruler, Status, page, printable, score_file, write_new};
 
 use crate::files::{self, Input};
 use crate::progress::{self, FileProgress};
@@ -24,6 +26,12 @@ pub struct Arguments {
     /// Print one line of JSON for each file
     #[arg(long)]
     json: bool,
+    /// Write a web page for each file into this folder
+    #[arg(long, value_name = "DIR")]
+    html: Option<PathBuf>,
+    /// The song's real vocal bus, to use in place of the estimate
+    #[arg(long, value_name = "FILE")]
+    vocals: Option<PathBuf>,
     /// Score this many files at once [default: one for each core]
     #[arg(long, value_name = "N")]
     threads: Option<NonZeroUsize>,
@@ -32,6 +40,11 @@ pub struct Arguments {
 /// Prints each report as soon as it and all before it are ready.
 pub fn run(pack: &Arc<Pack>, arguments: &Arguments) -> anyhow::Result<ExitCode> {
     let inputs = files::expand(&arguments.paths);
+    let vocals = arguments.vocals.as_deref();
+    if vocals.is_some() && inputs.len() > 1 {
+        let message = "--vocals is one song's vocal bus, so it takes one song\n";
+        clap::Error::raw(ErrorKind::ArgumentConflict, message).exit();
+    }
     let threads = arguments.threads.map_or_else(thread::available_parallelism, Ok)?.get();
     let bar = progress::bar(inputs.len());
 
@@ -48,7 +61,8 @@ pub fn run(pack: &Arc<Pack>, arguments: &Arguments) -> anyhow::Result<ExitCode> 
         for _ in 0..threads.min(inputs.len()) {
             // Once printing has failed nobody takes the reports, and the workers stop.
             scope.spawn(|| {
-                jobs.iter().all(|(input, done)| done.send(report(pack, input, &bar)).is_ok())
+                jobs.iter()
+                    .all(|(input, done)| done.send(report(pack, input, vocals, &bar)).is_ok())
             });
         }
         let mut exit = ExitCode::SUCCESS;
@@ -62,42 +76,34 @@ pub fn run(pack: &Arc<Pack>, arguments: &Arguments) -> anyhow::Result<ExitCode> 
             bar.suspend(|| writeln!(io::stdout(), "{text}"))?;
             if report.status == Status::Error {
                 exit = ExitCode::FAILURE;
+            } else if let Some(folder) = &arguments.html {
+                let path = write_page(&report, folder)?;
+                bar.suspend(|| eprintln!("Wrote {}", printable(&path.to_string_lossy())));
             }
         }
         Ok(exit)
     })
 }
 
-fn report(pack: &Arc<Pack>, input: &Input, bar: &ProgressBar) -> Report {
+pub fn report(pack: &Arc<Pack>, input: &Input, vocals: Option<&Path>, bar: &ProgressBar) -> Report {
     let (Ok(path) | Err((path, _))) = input;
     let name = path.to_string_lossy().into_owned();
     bar.set_message(printable(&name));
-    let progress = FileProgress::new(bar);
-    let result = match input {
-        // A decoder that panics on one file must not end a batch of thousands.
-        Ok(path) => panic::catch_unwind(AssertUnwindSafe(|| analyse(pack, path, progress)))
-            .map_or(Err("The file made its decoder fail.".into()), |r| {
-                r.map_err(|e| e.to_string())
-            }),
-        Err((_, cause)) => Err(cause.clone()),
-    };
-    let report = result.unwrap_or_else(|cause| Report::failed(Some(pack.model()), &cause));
-    Report { file: Some(name), ..report }
+    let mut progress = FileProgress::new(bar);
+    match input {
+        Ok(path) => score_file(pack, path, vocals, |file| {
+            progress.follow(file);
+            ControlFlow::Continue(())
+        }),
+        Err((_, cause)) => Report { file: Some(name), ..Report::failed(Some(pack.model()), cause) },
+    }
 }
 
-fn analyse(
-    pack: &Arc<Pack>,
-    path: &Path,
-    mut progress: FileProgress,
-) -> songscore_engine::Result<Report> {
-    let mut file = Decoder::open(path)?;
-    let mut analyzer = Analyzer::new(pack.clone(), file.rate())?;
-    while let Some(frames) = file.next_block()? {
-        analyzer.push(frames)?;
-        progress.follow(&file);
-    }
-    let mut report = analyzer.finish()?;
-    report.incomplete = file.is_incomplete();
-    report.warnings.extend(file.warnings());
-    Ok(report)
+/// The page is named after the file, and shows nothing of the folders that it was in.
+fn write_page(report: &Report, folder: &Path) -> anyhow::Result<PathBuf> {
+    let file = Path::new(report.file.as_deref().unwrap_or_default());
+    let [title, name] = [file.file_name(), file.file_stem()]
+        .map(|name| printable(&name.unwrap_or_default().to_string_lossy()));
+    write_new(folder, &name, &[("html", page(report, &title, Ruler::CLOCK))])
+        .with_context(|| format!("The page could not be written to {}", folder.display()))
 }

@@ -2,57 +2,61 @@
 
 use std::sync::Arc;
 
-use crate::meters::Metering;
+use crate::measure::stems::{self, Slice};
 use crate::signal::trim::Trim;
-use crate::summary::Summary;
-use crate::windows::{Heard, SHORTEST_S, Windower};
-use crate::{Frame, Pack, Report, Result, Status, Window, findings, scoring, song_scores};
+use crate::windows::{CHUNKS_PER_WINDOW, Heard, SHORTEST_S, Windower};
+use crate::{
+    Frame, Metering, Pack, Report, Result, Scores, Song, Spectra, Status, Window, scoring,
+};
 
 /// Analyses one unbroken stretch of audio. The block sizes make no difference to the result, and
 /// neither does silence at either end, except that times count from the first frame pushed.
 pub struct Analyzer {
+    pack: Arc<Pack>,
     rate: f64,
     trim: Trim,
     metering: Metering,
     windower: Windower,
-    results: Results,
+    song: Song,
+    /// What the listener heard just before this take, if it is the next pass of a loop.
+    before: Vec<Heard>,
+    /// Where the last reading ended.
+    read_s: f64,
 }
 
-struct Results {
-    pack: Arc<Pack>,
-    /// Their times count from the first sound.
-    windows: Vec<Window>,
-    summary: Summary,
-}
-
-impl Results {
-    fn add(&mut self, chunks: &[Heard]) -> Result<()> {
-        let scoring::Verdict { window, voiced } = scoring::score(&self.pack, chunks)?;
-        if window.is_scored() {
-            self.summary.add(chunks, &voiced);
-        }
-        self.windows.push(window);
-        Ok(())
-    }
+/// The scores of the newest 10 s. These come every 2.5 s, and are no part of a report.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Reading {
+    /// All are absent if those seconds were silent.
+    pub scores: Scores,
+    /// The vocal's loudness minus the backing's.
+    pub vocal_balance_lu: Option<f32>,
+    /// Of those seconds.
+    pub spectra: Spectra,
 }
 
 impl Analyzer {
-    /// An analyzer for audio at `rate` Hz.
-    pub fn new(pack: Arc<Pack>, rate: u32) -> Result<Self> {
+    /// An analyzer for audio at `rate` Hz. With `has_bus`, each push brings the vocal bus too.
+    pub fn new(pack: Arc<Pack>, rate: u32, has_bus: bool) -> Result<Self> {
         Ok(Self {
             rate: rate.into(),
             trim: Trim::default(),
-            windower: Windower::new(pack.clone(), rate)?,
-            metering: Metering::new(rate)?,
-            results: Results { pack, windows: Vec::new(), summary: Summary::default() },
+            windower: Windower::new(pack.clone(), rate, has_bus)?,
+            metering: Metering::new(rate, 0.0)?,
+            song: Song::default(),
+            before: Vec::new(),
+            read_s: 0.0,
+            pack,
         })
     }
 
-    /// Hears more audio. The models run here, whenever 2.5 s are complete.
-    pub fn push(&mut self, frames: &[Frame]) -> Result<()> {
-        self.trim.push(frames, |take| {
-            self.metering.push(take)?;
-            self.windower.push(take, |chunks| self.results.add(chunks))
+    /// Hears more audio, and the vocal bus under it, which is silent where it is too short. The
+    /// models run here, whenever 2.5 s are complete.
+    pub fn push(&mut self, frames: &[Frame], bus: &[Frame]) -> Result<()> {
+        let Self { pack, rate, trim, metering, windower, song, .. } = self;
+        trim.push(frames, bus, |lead, take, bus| {
+            metering.push(take, &mut song.cells)?;
+            windower.push(take, bus, |chunks| add(song, pack, chunks, lead as f64 / *rate))
         })
     }
 
@@ -61,59 +65,90 @@ impl Analyzer {
         self.trim.push_silence(frames);
     }
 
-    /// The windows so far, leaving out the first `skip`.
-    pub fn windows(&self, skip: usize) -> impl Iterator<Item = Window> {
-        self.results.windows.iter().skip(skip).map(|window| window.clone().shifted(self.lead_s()))
+    /// Lets the readings, and nothing else, reach back into the pass before this one.
+    pub fn follow(&mut self, pass: &mut Self) {
+        self.before = pass.newest();
     }
 
-    /// Scores the newest 10 s, unless they end no later than `after_s` or are too short. These
-    /// readings come every 2.5 s, and are no part of the report.
-    pub fn reading(&mut self, after_s: f64) -> Result<Option<Window>> {
-        let lead_s = self.lead_s();
-        let chunks = self.windower.recent();
-        if chunks.last().is_none_or(|c| c.end_s < SHORTEST_S || lead_s + c.end_s <= after_s) {
+    /// What has been scored so far. Its cells count from the first sound.
+    pub fn song(&self) -> &Song {
+        &self.song
+    }
+
+    /// Scores the newest 10 s, unless that has been done or they are too short.
+    pub fn reading(&mut self) -> Result<Option<Reading>> {
+        let end_s = self.windower.recent().last().map_or(0.0, |chunk| chunk.end_s);
+        if end_s <= self.read_s || (end_s < SHORTEST_S && self.before.is_empty()) {
             return Ok(None);
         }
-        Ok(Some(scoring::score(&self.results.pack, chunks)?.window.shifted(lead_s)))
+        self.read_s = end_s;
+        let chunks = self.newest();
+        let (window, slices) = score(&self.pack, &chunks, 0.0)?;
+        let Window { scores, vocal_balance_lu, .. } = window;
+        Ok(Some(Reading { scores, vocal_balance_lu, spectra: Spectra::of(&slices) }))
     }
 
-    /// Ends the take.
-    pub fn finish(mut self) -> Result<Report> {
-        self.windower.finish(|chunks| self.results.add(chunks))?;
-        let windows: Vec<_> = self.windows(0).collect();
-        let Results { pack, summary, .. } = &self.results;
-        let meters = self.metering.read(summary.vocal_balance_lu())?;
-        let status = if summary.scored_s() > 0.0 {
-            Status::Scored
-        } else if meters.integrated_lufs.is_some()
-            || (windows.is_empty() && self.trim.lead.is_some())
-        {
-            Status::TooShort
-        } else {
-            Status::Silent
-        };
+    /// Ends the take. Nothing may be pushed after this.
+    pub fn finish(&mut self) -> Result<Report> {
+        let Self { pack, rate, trim, metering, windower, song, .. } = self;
+        let lead_s = trim.lead.unwrap_or(0) as f64 / *rate;
+        windower.finish(|chunks| add(song, pack, chunks, lead_s))?;
+        metering.finish(&mut song.cells);
 
-        let mut report = Report {
-            duration_s: self.trim.frames as f64 / self.rate,
-            scored_s: summary.scored_s(),
-            voiced_s: summary.voiced_s(),
-            tags: summary.tags(&pack.manifest().tags),
-            meters,
-            findings: findings(&pack.manifest().faults, &windows),
-            ..Report::new(status, Some(pack.model()))
-        };
-        report.scores.extend(song_scores(&windows));
-        report.windows = windows;
-        if self.trim.invalid > 0 {
+        let mut report = song.report(&pack.legend());
+        report.duration_s = trim.frames as f64 / *rate;
+        let is_sound = report.meters.integrated_lufs.is_some()
+            || (report.windows.is_empty() && trim.lead.is_some());
+        if report.status == Status::Silent && is_sound {
+            report.status = Status::TooShort;
+        }
+        if trim.invalid > 0 {
             report.warnings.push(format!(
                 "NaN or infinity was heard as silence. Samples affected: {}.",
-                self.trim.invalid
+                trim.invalid
             ));
         }
         Ok(report)
     }
 
-    fn lead_s(&self) -> f64 {
-        self.trim.lead.unwrap_or(0) as f64 / self.rate
+    fn newest(&mut self) -> Vec<Heard> {
+        let chunks = [&self.before, self.windower.recent()].concat();
+        chunks[chunks.len().saturating_sub(CHUNKS_PER_WINDOW)..].to_vec()
     }
+}
+
+/// The window of `chunks`, `lead_s` later than they say, and its slices unless it has no score.
+fn score(pack: &Pack, chunks: &[Heard], lead_s: f64) -> Result<(Window, Vec<Slice>)> {
+    let scoring::Verdict { window, voiced } = scoring::score(pack, chunks)?;
+    let slices = chunks.iter().zip(voiced).filter_map(|(chunk, voiced)| {
+        let heard = chunk.encoding.as_ref().filter(|_| window.is_scored())?;
+        Some(Slice {
+            start_s: chunk.start_s + lead_s,
+            end_s: chunk.end_s + lead_s,
+            voiced,
+            stems: heard.stems.clone(),
+            tags: heard.tags.iter().map(|tag| (tag * 255.0).round() as u8).collect(),
+        })
+    });
+    let slices: Vec<_> = slices.collect();
+    let window = Window {
+        loudness_lufs: stems::loudness_lufs(&slices),
+        vocal_balance_lu: stems::vocal_balance_lu(&slices),
+        ..window.shifted(lead_s)
+    };
+    Ok((window, slices))
+}
+
+/// Windows overlap. Each chunk is kept once, and is voiced if either of its windows says so.
+fn add(song: &mut Song, pack: &Pack, chunks: &[Heard], lead_s: f64) -> Result<()> {
+    let (window, slices) = score(pack, chunks, lead_s)?;
+    song.windows.push(window);
+    for slice in slices {
+        let mut recent = song.slices.iter_mut().rev().take(CHUNKS_PER_WINDOW);
+        match recent.find(|kept| kept.start_s == slice.start_s) {
+            Some(kept) => kept.voiced |= slice.voiced,
+            None => song.slices.push(slice),
+        }
+    }
+    Ok(())
 }

@@ -25,6 +25,10 @@ pub enum Error {
     Undecodable(String),
     #[error("The audio could not be measured: {0}.")]
     Loudness(#[from] ebur128::Error),
+    #[error("The vocals cannot be used. {0}")]
+    Vocals(Box<Error>),
+    #[error("The analysis was stopped.")]
+    Cancelled,
 }
 
 impl From<ort::Error> for Error {

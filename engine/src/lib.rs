@@ -7,34 +7,57 @@
 //!               └> resample > 2.5 s chunks > separator > encoder > 10 s windows > scorer > Eq. 11
 //! ```
 //!
+//! On the way it fills a [`Song`], from which the report follows. The plugin's timeline is a `Song`
+//! too, put together from many takes.
+//!
 //! Everything here allocates and may block, so none of it belongs on an audio thread.
 
 mod analyzer;
+mod bus;
+mod compare;
 mod decode;
 mod error;
+mod file;
 mod findings;
 mod hearing;
-mod meters;
+mod hints;
+mod html;
+mod measure;
+mod output;
 mod pack;
+pub mod plot;
 mod report;
+mod ruler;
 mod runtime;
 mod scoring;
 mod separate;
 mod signal;
-mod summary;
+mod song;
+mod spans;
 mod windows;
+mod wording;
 
-pub use analyzer::Analyzer;
+pub use analyzer::{Analyzer, Reading};
+pub use compare::{Changes, Comparison, WindowChange, changes};
 pub use decode::Decoder;
 pub use error::{Error, Result};
-pub use findings::findings;
+pub use file::{is_audio, score_file};
+pub use html::page;
+pub use measure::difference::{Difference, Likeness};
+pub use measure::meters::{Cell, Metering};
+pub use measure::spectra::{Spectra, hertz};
+pub use output::write_new;
 pub use pack::{Dimension, Fault, Manifest, Pack};
 pub use report::{
-    Finding, Meters, Model, Report, Score, Scores, Status, Window, clock, song_scores,
+    Finding, Meters, Model, Report, Score, Scores, Status, VocalSource, Vocals, Window, song_scores,
 };
+pub use ruler::{Beat, Ruler, clock};
 pub use runtime::disable_telemetry;
 pub use separate::Separator;
-pub use windows::{HOP_S, SHORTEST_S, ScorerInput, scorer_inputs};
+pub use song::{Legend, Song};
+pub use spans::{Spans, overlap_s};
+pub use windows::{HOP_S, SHORTEST_S, ScorerInput, WINDOW_S, scorer_inputs};
+pub use wording::{Gauge, printable, signed};
 
 /// One sample of the left channel and one of the right. Mono is the same sample twice.
 pub type Frame = [f32; 2];

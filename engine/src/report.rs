@@ -1,7 +1,11 @@
 //! The report, as its JSON has it. `docs/report.md` is the reference for users.
 
+use std::ops::Range;
+
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
+
+use crate::{Spans, Spectra};
 
 const SCHEMA: u32 = 1;
 
@@ -36,12 +40,43 @@ pub struct Report {
     pub scores: Scores,
     /// In order of time.
     pub windows: Vec<Window>,
+    /// Where there is a voice.
+    pub voice: Spans,
     /// Style tags and their probabilities, the likeliest first.
     pub tags: IndexMap<String, f32>,
     /// Loudness, peak and balance.
     pub meters: Meters,
-    /// What seems to be wrong, the longest first.
+    /// Where the vocal came from.
+    pub vocals: Vocals,
+    /// Tonal balance, and the vocal against the backing.
+    pub spectra: Spectra,
+    /// What seems to be wrong, the strongest first.
     pub findings: Vec<Finding>,
+    /// Measured remarks on the arrangement, which are not faults.
+    pub hints: Vec<Finding>,
+}
+
+/// Where the vocal that was measured and scored came from.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Vocals {
+    /// For most of the song.
+    pub source: VocalSource,
+    /// The same as a sentence, with the reason if a bus was given and not used.
+    pub note: String,
+    /// How much later the mix has the bus.
+    pub delay_ms: Option<f32>,
+    /// How much louder the mix has the bus.
+    pub gain_db: Option<f32>,
+}
+
+/// A source of the vocal.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum VocalSource {
+    /// The separator.
+    Estimate,
+    /// The sidechain, or `--vocals`.
+    Bus,
 }
 
 /// Whether a report has scores.
@@ -69,6 +104,8 @@ pub struct Model {
     pub device: String,
     /// The lowest and the highest score.
     pub scale: [f32; 2],
+    /// Each dimension's name on screen.
+    pub labels: IndexMap<String, String>,
     /// What each dimension measures.
     pub meanings: IndexMap<String, String>,
 }
@@ -85,7 +122,7 @@ pub struct Score {
 }
 
 /// Up to 10 s of audio.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Window {
     /// From the start of the audio.
     pub start_s: f64,
@@ -93,8 +130,12 @@ pub struct Window {
     pub end_s: f64,
     /// All are absent for a silent window.
     pub scores: Scores,
-    /// The kinds of fault that were heard here.
-    pub faults: Vec<String>,
+    /// Each kind of fault that was heard here, and its margin over the pack's threshold.
+    pub faults: IndexMap<String, f32>,
+    /// With no gate.
+    pub loudness_lufs: Option<f32>,
+    /// The vocals' loudness minus the accompaniment's.
+    pub vocal_balance_lu: Option<f32>,
 }
 
 /// Each is absent where it cannot be measured.
@@ -102,6 +143,8 @@ pub struct Window {
 pub struct Meters {
     /// EBU R 128.
     pub integrated_lufs: Option<f32>,
+    /// Of the loudest 3 s.
+    pub max_short_term_lufs: Option<f32>,
     /// Of the louder channel.
     pub true_peak_dbtp: Option<f32>,
     /// EBU Tech 3342.
@@ -115,7 +158,7 @@ pub struct Meters {
 /// A fault, where it is and what to try.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Finding {
-    /// One of the pack's faults.
+    /// One of the pack's faults, or a kind of hint.
     pub kind: String,
     /// From the start of the audio.
     pub start_s: f64,
@@ -123,6 +166,8 @@ pub struct Finding {
     pub end_s: f64,
     /// What is wrong, and what to try.
     pub message: String,
+    /// The sum of its windows' margins. For a hint, its length in seconds.
+    pub strength: f32,
 }
 
 impl Report {
@@ -144,7 +189,11 @@ impl Report {
             windows: Vec::new(),
             tags: IndexMap::new(),
             meters: Meters::default(),
+            voice: Spans::default(),
+            vocals: Vocals::of(&[]),
+            spectra: Spectra::default(),
             findings: Vec::new(),
+            hints: Vec::new(),
         }
     }
 
@@ -152,9 +201,47 @@ impl Report {
     pub fn failed(model: Option<Model>, cause: &impl ToString) -> Self {
         Self { error: Some(cause.to_string()), ..Self::new(Status::Error, model) }
     }
+
+    /// Scores can be compared only where this is the same.
+    pub fn pack_id(&self) -> Option<&str> {
+        Some(&self.model.as_ref()?.id)
+    }
+
+    /// The findings, and then the hints.
+    pub fn remarks(&self) -> impl Iterator<Item = &Finding> {
+        self.findings.iter().chain(&self.hints)
+    }
+
+    /// The window with the lowest score in `dimension`, and that score.
+    pub fn weakest(&self, dimension: &str) -> Option<(&Window, Score)> {
+        let scored = self.windows.iter().filter_map(|w| Some((w, w.score(dimension)?)));
+        scored.min_by(|a, b| a.1.value.total_cmp(&b.1.value))
+    }
+}
+
+impl Finding {
+    /// Where it is.
+    pub fn span(&self) -> Range<f64> {
+        self.start_s..self.end_s
+    }
 }
 
 impl Window {
+    /// Where it is.
+    pub fn span(&self) -> Range<f64> {
+        self.start_s..self.end_s
+    }
+
+    /// Where it is drawn, and what decides whether a later take replaces it.
+    pub fn centre_s(&self) -> f64 {
+        (self.start_s + self.end_s) / 2.0
+    }
+
+    /// Its score in `dimension`, if it has one.
+    pub fn score(&self, dimension: &str) -> Option<Score> {
+        *self.scores.get(dimension)?
+    }
+
     /// The same window on a clock that is `seconds` ahead.
     pub fn shifted(self, seconds: f64) -> Self {
         Self { start_s: self.start_s + seconds, end_s: self.end_s + seconds, ..self }
@@ -171,7 +258,7 @@ pub fn song_scores(windows: &[Window]) -> Scores {
     let names = windows.iter().take(1).flat_map(|window| window.scores.keys());
     let mean = |name: &String| {
         let (mut sums, mut total) = ([0.0; 3], 0.0);
-        for Score { value, low, high } in windows.iter().filter_map(|w| *w.scores.get(name)?) {
+        for Score { value, low, high } in windows.iter().filter_map(|w| w.score(name)) {
             let weight = 1.0 / f64::from(high - low);
             total += weight;
             for (sum, term) in sums.iter_mut().zip([value, low, high]) {
@@ -184,16 +271,6 @@ pub fn song_scores(windows: &[Window]) -> Scores {
     names.map(|name| (name.clone(), mean(name))).collect()
 }
 
-/// A time as people read it: `3:07`, or `1:00:00` from an hour on.
-pub fn clock(seconds: f64) -> String {
-    let sign = if seconds.round() < 0.0 { "-" } else { "" };
-    let whole = seconds.abs().round() as u64;
-    match (whole / 3600, whole / 60 % 60, whole % 60) {
-        (0, minutes, seconds) => format!("{sign}{minutes}:{seconds:02}"),
-        (hours, minutes, seconds) => format!("{sign}{hours}:{minutes:02}:{seconds:02}"),
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -201,7 +278,7 @@ mod tests {
     fn window(overall: Option<[f32; 3]>) -> Window {
         let overall = overall.map(|[low, value, high]| Score { value, low, high });
         let scores = [("overall".into(), overall), ("singing".into(), None)].into();
-        Window { start_s: 0.0, end_s: 10.0, scores, faults: Vec::new() }
+        Window { start_s: 0.0, end_s: 10.0, scores, ..Window::default() }
     }
 
     #[test]
@@ -211,10 +288,5 @@ mod tests {
         let song = song_scores(&windows);
         assert_eq!(song["overall"], Some(Score { value: 60.0, low: 52.0, high: 68.0 }));
         assert_eq!(song["singing"], None);
-    }
-
-    #[test]
-    fn times_read_as_a_transport_shows_them() {
-        assert_eq!([-4.0, -0.2, 59.6, 3607.0].map(clock), ["-0:04", "0:00", "1:00", "1:00:07"]);
     }
 }

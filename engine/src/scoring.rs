@@ -22,7 +22,7 @@ pub(crate) fn score(pack: &Pack, chunks: &[Heard]) -> Result<Verdict> {
         start_s: chunks.first().map_or(0.0, |chunk| chunk.start_s),
         end_s: chunks.last().map_or(0.0, |chunk| chunk.end_s),
         scores: manifest.dimensions.iter().map(|d| (d.name.clone(), None)).collect(),
-        faults: Vec::new(),
+        ..Window::default()
     };
     let Some(input) = ScorerInput::new(chunks) else {
         return Ok(Verdict { window, voiced });
@@ -31,7 +31,12 @@ pub(crate) fn score(pack: &Pack, chunks: &[Heard]) -> Result<Verdict> {
     let scorer = pack.scorer.as_ref().ok_or_else(|| Error::Model("it has no scorer".into()))?;
     scorer.run(&input.tensors(), |outputs| {
         let voice = outputs.values("voice", CHUNKS_PER_WINDOW)?;
-        let sung = std::array::from_fn(|i| input.share[i] > 0.0 && voice[i] > VOICE_THRESHOLD);
+        let sung = std::array::from_fn(|i| {
+            let heard = chunks.get(i).and_then(|chunk| chunk.encoding.as_ref());
+            heard.is_some_and(|heard| {
+                voice[i] > VOICE_THRESHOLD || heard.stems.has_vocal_on_the_bus()
+            })
+        });
         let sung_share: f32 = input.share.iter().zip(sung).filter(|c| c.1).map(|c| c.0).sum();
         let has_voice = sung_share >= VOICED_SHARE * input.share.iter().sum::<f32>();
         if has_voice {
@@ -52,8 +57,9 @@ pub(crate) fn score(pack: &Pack, chunks: &[Heard]) -> Result<Verdict> {
         }
 
         let strengths = outputs.values("faults", manifest.faults.len())?;
-        let found = manifest.faults.iter().zip(strengths).filter(|(f, s)| **s >= f.threshold);
-        window.faults = found.map(|(fault, _)| fault.kind.clone()).collect();
+        let margins = manifest.faults.iter().zip(strengths).map(|(f, s)| (f, s - f.threshold));
+        let found = margins.filter(|(_, margin)| *margin >= 0.0);
+        window.faults = found.map(|(fault, margin)| (fault.kind.clone(), margin)).collect();
         Ok(Verdict { window, voiced })
     })
 }

@@ -66,8 +66,8 @@ impl Separator {
         while let Some((fresh, frames)) = self.chunker.next().map(|c| (c.fresh, c.frames.to_vec()))
         {
             self.advance(fresh, &mut vocals);
-            self.ears.separate(&frames, |_, Separation { gain, mask, stft, .. }| {
-                stft.overlap_add(mask, 1.0 / gain, &mut self.sums, &mut self.weights);
+            self.ears.separate(&frames, None, |ears, Separation { gain, mask, .. }| {
+                ears.stft.overlap_add(mask, 1.0 / gain, &mut self.sums, &mut self.weights);
                 Ok(())
             })?;
         }

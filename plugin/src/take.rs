@@ -32,7 +32,6 @@ pub(crate) struct Take {
 struct Stretch {
     analyzer: Analyzer,
     windows_published: usize,
-    reading_end_s: f64,
 }
 
 impl Take {
@@ -70,7 +69,7 @@ impl Take {
             self.stretch.get_or_insert_with(|| Stretch::new(packet.offset, context));
         }
         if let Some(Ok(stretch)) = &mut self.stretch
-            && let Err(cause) = stretch.analyzer.push(packet.frames())
+            && let Err(cause) = stretch.analyzer.push(packet.frames(), &[])
         {
             self.stretch = Some(Err(cause.to_string()));
         }
@@ -129,7 +128,7 @@ impl Take {
 
     /// There is no report if there was no sound.
     fn finish_stretch(&mut self, context: &Context) -> Option<Report> {
-        let finished = self.stretch.take()?.and_then(|stretch| {
+        let finished = self.stretch.take()?.and_then(|mut stretch| {
             let report = stretch.analyzer.finish().map_err(|cause| cause.to_string())?;
             self.place(report.windows[stretch.windows_published..].to_vec(), context);
             Ok(report)
@@ -158,18 +157,18 @@ impl Take {
 impl Stretch {
     /// One that begins `offset` frames into its take.
     fn new(offset: u64, context: &mut Context) -> Result<Self, String> {
-        let mut analyzer = Analyzer::new(context.pack()?, context.settings.rate)
+        let mut analyzer = Analyzer::new(context.pack()?, context.settings.rate, false)
             .map_err(|cause| cause.to_string())?;
         analyzer.push_silence(offset);
-        Ok(Self { analyzer, windows_published: 0, reading_end_s: 0.0 })
+        Ok(Self { analyzer, windows_published: 0 })
     }
 
     /// The windows, and the reading, that have come since the last call.
     fn news(&mut self) -> songscore_engine::Result<(Vec<Window>, Option<Window>)> {
-        let windows: Vec<_> = self.analyzer.windows(self.windows_published).collect();
+        let windows: Vec<_> = self.analyzer.song().windows[self.windows_published..].to_vec();
         self.windows_published += windows.len();
-        let reading = self.analyzer.reading(self.reading_end_s)?;
-        self.reading_end_s = reading.as_ref().map_or(self.reading_end_s, |reading| reading.end_s);
+        let reading = self.analyzer.reading()?;
+        let reading = reading.map(|now| Window { scores: now.scores, ..Window::default() });
         Ok((windows, reading))
     }
 }

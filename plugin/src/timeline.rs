@@ -59,8 +59,7 @@ mod tests {
 
     fn play(timeline: &mut Timeline, take: u64, starts_s: &[f64]) {
         for &start_s in starts_s {
-            let (scores, faults) = Default::default();
-            timeline.insert(take, Window { start_s, end_s: start_s + 10.0, scores, faults });
+            timeline.insert(take, Window { start_s, end_s: start_s + 10.0, ..Window::default() });
         }
     }
 

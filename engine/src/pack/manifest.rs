@@ -1,6 +1,6 @@
 //! `pack.toml`. `docs/packs.md` describes the format.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::windows::CHUNK_S;
 
@@ -45,7 +45,7 @@ pub struct Dimension {
 }
 
 /// Something that can be wrong with a mix.
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Fault {
     /// Its key in reports.
     pub kind: String,
@@ -53,6 +53,9 @@ pub struct Fault {
     pub message: String,
     /// The scorer's output from which a window has this fault.
     pub threshold: f32,
+    /// What the margins over `threshold` must add up to for a short run of windows to be a finding.
+    #[serde(default)]
+    pub evidence: f32,
 }
 
 #[derive(Debug, Clone, Deserialize)]
@@ -90,6 +93,10 @@ pub(crate) struct Framing {
 impl Framing {
     pub fn bins(&self) -> usize {
         self.fft_size / 2 + 1
+    }
+
+    pub fn bin_hz(&self) -> f64 {
+        f64::from(self.rate) / self.fft_size as f64
     }
 
     pub fn frames(&self) -> usize {
@@ -135,6 +142,9 @@ impl Manifest {
         let [bottom, top] = manifest.scale;
         if !(top - bottom).is_normal() || top < bottom || manifest.dimensions.is_empty() {
             return Err("it needs a rising scale and at least one dimension".into());
+        }
+        if manifest.faults.iter().any(|fault| !(fault.threshold + fault.evidence).is_finite()) {
+            return Err("its faults' thresholds and evidence must be numbers".into());
         }
         Ok(manifest)
     }

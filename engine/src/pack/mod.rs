@@ -15,7 +15,7 @@ use self::graph::Graph;
 pub(crate) use self::manifest::Framing;
 use self::manifest::GraphFile;
 pub use self::manifest::{Dimension, Fault, Manifest};
-use crate::{Error, Model, Result};
+use crate::{Error, Legend, Model, Result};
 
 macro_rules! builtin_files {
     ($($name:literal),*) => {
@@ -92,6 +92,12 @@ impl Pack {
         &self.manifest
     }
 
+    /// What its results mean.
+    pub fn legend(&self) -> Legend {
+        let Manifest { faults, tags, .. } = &self.manifest;
+        Legend { model: self.model(), faults: faults.clone(), tags: tags.clone() }
+    }
+
     /// How reports name this pack.
     pub fn model(&self) -> Model {
         let Manifest { name, scale, dimensions, .. } = &self.manifest;
@@ -100,6 +106,7 @@ impl Pack {
             id: self.id.clone(),
             device: "cpu".into(),
             scale: *scale,
+            labels: dimensions.iter().map(|d| (d.name.clone(), d.label.clone())).collect(),
             meanings: dimensions.iter().map(|d| (d.name.clone(), d.meaning.clone())).collect(),
         }
     }

@@ -9,7 +9,7 @@ use realfft::{ComplexToReal, RealFftPlanner, RealToComplex};
 use crate::Frame;
 use crate::pack::Framing;
 
-const SIZES_MATCH: &str = "the buffers were made for this FFT";
+pub(crate) const SIZES_MATCH: &str = "the buffers were made for this FFT";
 
 pub(crate) struct Stft {
     framing: Framing,
@@ -54,6 +54,11 @@ impl Stft {
         self.power.clear();
         self.power.extend(self.spectra.iter().map(Complex32::norm_sqr));
         self.power.extend(mid.iter().zip(side).map(|(m, s)| m.re * s.re + m.im * s.im));
+    }
+
+    /// `[mid, side][frame][bin]` of the last chunk.
+    pub fn spectra(&self) -> &[Complex32] {
+        &self.spectra
     }
 
     /// The graphs' `spectrum` of the last chunk.

@@ -17,6 +17,7 @@ pub(crate) struct Trim {
     /// Silence since the last sound. It is part of the take only if sound follows.
     pending_silence: u64,
     piece: Vec<Frame>,
+    bus_piece: Vec<Frame>,
 }
 
 impl Trim {
@@ -25,13 +26,15 @@ impl Trim {
         self.pending_silence += frames;
     }
 
-    /// Hands the take's frames to `sink`, in pieces of bounded size.
+    /// Hands `sink` the lead, and the take's frames and those of the `bus` under them, in pieces of
+    /// bounded size.
     pub fn push(
         &mut self,
         frames: &[Frame],
-        mut sink: impl FnMut(&[Frame]) -> Result<()>,
+        bus: &[Frame],
+        mut sink: impl FnMut(u64, &[Frame], &[Frame]) -> Result<()>,
     ) -> Result<()> {
-        for &raw in frames {
+        for (index, &raw) in frames.iter().enumerate() {
             let frame = valid(raw);
             self.invalid += u64::from(frame != raw);
             if frame == SILENCE {
@@ -42,17 +45,26 @@ impl Trim {
             if self.lead.is_none() {
                 self.lead = Some(std::mem::take(&mut silence));
             }
+            let under = bus.get(index).copied().map_or(SILENCE, valid);
             for still_silent in (0..=silence).rev() {
                 self.piece.push(if still_silent > 0 { SILENCE } else { frame });
+                self.bus_piece.push(if still_silent > 0 { SILENCE } else { under });
                 if self.piece.len() == PIECE_FRAMES {
-                    sink(&self.piece)?;
-                    self.piece.clear();
+                    self.hand_on(&mut sink)?;
                 }
             }
         }
         self.frames += frames.len() as u64;
-        sink(&self.piece)?;
+        self.hand_on(&mut sink)
+    }
+
+    fn hand_on(
+        &mut self,
+        mut sink: impl FnMut(u64, &[Frame], &[Frame]) -> Result<()>,
+    ) -> Result<()> {
+        sink(self.lead.unwrap_or(0), &self.piece, &self.bus_piece)?;
         self.piece.clear();
+        self.bus_piece.clear();
         Ok(())
     }
 }
@@ -68,7 +80,7 @@ mod tests {
         for block in [1, 64, 20_000] {
             let (mut trim, mut take) = (Trim::default(), Vec::new());
             for frames in padded.chunks(block) {
-                trim.push(frames, |piece| {
+                trim.push(frames, &[], |_, piece, _| {
                     take.extend_from_slice(piece);
                     Ok(())
                 })

@@ -1,7 +1,7 @@
 //! The lines under the lanes: the last report, what was skipped, and the longest findings.
 
 use egui::{Label, Ui};
-use songscore_engine::{clock, findings};
+use songscore_engine::{Song, clock};
 
 use super::theme::{self, text};
 use crate::link::Snapshot;
@@ -24,7 +24,9 @@ pub(super) fn show(ui: &mut Ui, snapshot: &Snapshot) {
         lines.push((line, theme::WARNING));
     }
     if let Some(pack) = &snapshot.pack {
-        let findings = findings(&pack.manifest().faults, snapshot.timeline.windows());
+        let mut song = Song::default();
+        song.windows = snapshot.timeline.windows().to_vec();
+        let findings = song.findings(&pack.manifest().faults, |_| true);
         if findings.is_empty() && !snapshot.timeline.windows().is_empty() {
             lines.push(("No faults heard so far.".into(), theme::MUTED));
         }

@@ -1,0 +1,86 @@
+//! What changed between two files, as text.
+
+use std::fmt::{self, Display, Formatter};
+
+use songscore_engine::{Comparison, Gauge, Report, Ruler, hertz, printable, signed};
+
+/// A smaller change of tone is not worth a line.
+const TONE_DB: f32 = 1.0;
+const NONE: &str = "-";
+
+/// Displays a comparison as a readable table.
+pub struct ComparisonTable<'a> {
+    /// The earlier version.
+    pub a: &'a Report,
+    /// The later version.
+    pub b: &'a Report,
+    /// From `a` to `b`.
+    pub change: &'a Comparison,
+}
+
+impl Display for ComparisonTable<'_> {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        let Self { a, b, change } = self;
+        for (letter, report) in [("A", a), ("B", b)] {
+            writeln!(f, "{letter}: {}", printable(report.file.as_deref().unwrap_or_default()))?;
+            for note in report.why_unscored().iter().chain(&report.warnings) {
+                writeln!(f, "   {note}")?;
+            }
+        }
+        self.write_figures(f)?;
+        self.write_windows(f)?;
+
+        let tones = change.tonal_balance_db.iter().filter(|tone| tone.1.abs() >= TONE_DB);
+        if let Some((&centre, &db)) = tones.max_by(|x, y| x.1.abs().total_cmp(&y.1.abs())) {
+            writeln!(f, "  Tone:     changed most at {}, by {} dB.", hertz(centre), signed(db, 1))?;
+        }
+        for (title, findings) in [("Appeared:", &change.appeared), ("Went:", &change.went)] {
+            for finding in findings {
+                writeln!(f, "  {title:9} {}", finding.sentence(Ruler::CLOCK))?;
+            }
+        }
+        if change.appeared.is_empty() && change.went.is_empty() {
+            writeln!(f, "  No finding appeared or went.")?;
+        }
+        Ok(())
+    }
+}
+
+impl ComparisonTable<'_> {
+    fn write_figures(&self, f: &mut Formatter) -> fmt::Result {
+        let mut row = |name: &str, figures: [Option<String>; 3]| {
+            let [a, b, change] = figures.map(|figure| figure.unwrap_or(NONE.into()));
+            writeln!(f, "  {name:20} {a:>7} {b:>7} {change:>7}")
+        };
+        row("", ["A", "B", "change"].map(|title| Some(title.into())))?;
+        for (name, change) in &self.change.scores {
+            let [a, b] =
+                [self.a, self.b].map(|r| r.scores[name].map(|s| format!("{:.1}", s.value)));
+            row(name, [a, b, change.map(|change| signed(change, 1))])?;
+        }
+        for gauge in Gauge::ALL {
+            let [a, b] = [self.a, self.b].map(|report| gauge.figure(&report.meters));
+            row(
+                &format!("{} {}", gauge.name, gauge.unit),
+                [a, b, gauge.change(&self.change.meters)],
+            )?;
+        }
+        writeln!(f)
+    }
+
+    fn write_windows(&self, f: &mut Formatter) -> fmt::Result {
+        let names = || self.change.scores.keys();
+        let titles: String = names().map(|name| format!("  {name:>7}")).collect();
+        writeln!(f, "  {:18}{titles}", "change over time")?;
+        // Every other window, because they overlap by half.
+        for window in self.change.windows.iter().step_by(2) {
+            write!(f, "  {:18}", Ruler::CLOCK.span(&(window.start_s..window.end_s)))?;
+            for name in names() {
+                let change = window.scores[name].map_or(NONE.into(), |change| signed(change, 1));
+                write!(f, "  {change:>width$}", width = name.len().max(7))?;
+            }
+            writeln!(f)?;
+        }
+        writeln!(f)
+    }
+}

@@ -1,0 +1,242 @@
+//! The real vocal bus in place of the separator's estimate.
+//!
+//! The bus is tapped before the master's processing, so each chunk of it is fitted to the mix: a
+//! delay, then a gain for each band, which also follows an equaliser. The fitted bus gives a mask,
+//! and from there on it takes the estimate's path.
+
+use std::sync::Arc;
+
+use realfft::num_complex::Complex32;
+use realfft::{ComplexToReal, RealFftPlanner, RealToComplex};
+use serde::{Deserialize, Serialize};
+
+use crate::measure::level::{decibels, measured, percentile};
+use crate::measure::stems::Slice;
+use crate::pack::Framing;
+use crate::signal::mid_side;
+use crate::signal::stft::{SIZES_MATCH, Stft};
+use crate::{Frame, VocalSource, Vocals};
+
+/// Longer than a limiter's look-ahead and a linear-phase equaliser together.
+const LONGEST_DELAY_S: f64 = 0.25;
+/// The delay is sought where a voice is strong.
+const VOICE_HZ: [f64; 2] = [150.0, 6_000.0];
+/// How far the correlation's peak must stand above its mean. Another take of the same singer
+/// reaches 11. Less will do where the last chunk had its peak.
+const CLEAR_PEAK: f32 = 15.0;
+const EXPECTED_PEAK: f32 = 6.0;
+/// A bus with less than this share of the mix's power is resting: only tails and spill are left.
+const RESTING_SHARE: f32 = 0.01;
+const SILENT_SHARE: f32 = 1e-6;
+/// A bus that explains more of the mix than this may be the mix itself, wrongly routed.
+const WHOLE_MIX_SHARE: f32 = 0.98;
+/// How many cells' worth of evidence move a band's gain half way from the gain of all bands.
+const PRIOR_CELLS: f32 = 30.0;
+
+/// Where a chunk's mask came from.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Source {
+    /// The separator, because there is no bus.
+    Estimate,
+    /// The bus, which the mix has this much later and louder.
+    Bus { delay_ms: f32, gain_db: f32 },
+    /// Nowhere: the bus has fitted before, and now nobody sings.
+    Resting,
+    /// The separator, because the bus is silent and has not been seen to fit.
+    Silent,
+    /// The separator, because the bus was the same as the mix.
+    WholeMix,
+    /// The separator, because the bus could not be found in the mix.
+    PoorFit,
+}
+
+impl Source {
+    pub fn is_the_bus(self) -> bool {
+        matches!(self, Self::Bus { .. } | Self::Resting)
+    }
+}
+
+pub(crate) struct Bus {
+    framing: Framing,
+    stft: Stft,
+    forward: Arc<dyn RealToComplex<f32>>,
+    inverse: Arc<dyn ComplexToReal<f32>>,
+    mid_side: Vec<f32>,
+    /// The delay and the gain of the last chunk that fitted.
+    last: Option<(isize, f32)>,
+    /// How many more chunks have fitted than have not.
+    trust: i64,
+    /// For the last chunk, if its source was the bus.
+    pub mask: Vec<f32>,
+}
+
+impl Bus {
+    pub fn new(framing: Framing) -> Self {
+        let size = (framing.span() + 3 * framing.margin()).next_power_of_two();
+        let mut planner = RealFftPlanner::new();
+        Self {
+            framing,
+            stft: Stft::new(framing),
+            forward: planner.plan_fft_forward(size),
+            inverse: planner.plan_fft_inverse(size),
+            mid_side: Vec::new(),
+            last: None,
+            trust: 0,
+            mask: vec![0.0; 2 * framing.frames() * framing.bins()],
+        }
+    }
+
+    /// Fits `chunk` to the same chunk of the mix, which has been through `gain` already.
+    pub fn fit(&mut self, chunk: &[Frame], gain: f32, mix_mid_side: &[f32], mix: &Stft) -> Source {
+        mid_side(chunk, gain, &mut self.mid_side);
+        let energy = |samples: &[f32]| samples.iter().map(|x| x * x).sum::<f32>();
+        let share = energy(&self.mid_side) * self.last.map_or(1.0, |(_, gain)| gain * gain)
+            / energy(mix_mid_side);
+        let delay = (share > SILENT_SHARE).then(|| self.delay(&mix_mid_side[..chunk.len()]));
+        let Some(delay) = delay.flatten() else {
+            self.mask.fill(0.0);
+            if share > RESTING_SHARE {
+                self.trust -= 1;
+                return Source::PoorFit;
+            }
+            return if self.trust > 0 { Source::Resting } else { Source::Silent };
+        };
+
+        // What the shift leaves empty is context, and not the span itself.
+        for signal in self.mid_side.chunks_exact_mut(chunk.len()) {
+            signal.rotate_right(delay.rem_euclid(chunk.len() as isize) as usize);
+            let wrapped = if delay < 0 {
+                chunk.len() - delay.unsigned_abs()..chunk.len()
+            } else {
+                0..delay as usize
+            };
+            signal[wrapped].fill(0.0);
+        }
+        self.stft.analyse(self.mid_side.split_at(chunk.len()).into());
+        let (gain, gains) = self.gains(mix);
+        if self.make_mask(mix, &gains) > WHOLE_MIX_SHARE && self.last.is_none() {
+            return Source::WholeMix;
+        }
+        (self.last, self.trust) = (Some((delay, gain)), self.trust + 1);
+        Source::Bus {
+            delay_ms: 1e3 * delay as f32 / self.framing.rate as f32,
+            gain_db: measured(2.0 * decibels(gain.abs().into())).unwrap_or_default(),
+        }
+    }
+
+    /// How many samples later the mix has the bus, by the peak of their whitened correlation.
+    fn delay(&self, mix_mid: &[f32]) -> Option<isize> {
+        let (size, fade) = (self.forward.len(), self.framing.fft_size as f32);
+        let [mut product, bus] = [mix_mid, &self.mid_side[..mix_mid.len()]].map(|signal| {
+            // Without the fades, the two chunks' cut ends would match each other.
+            let faded = signal
+                .iter()
+                .enumerate()
+                .map(|(i, sample)| sample * (i.min(signal.len() - 1 - i) as f32 / fade).min(1.0));
+            let mut input: Vec<_> = faded.chain(std::iter::repeat(0.0)).take(size).collect();
+            let mut spectrum = self.forward.make_output_vec();
+            self.forward.process(&mut input, &mut spectrum).expect(SIZES_MATCH);
+            spectrum
+        });
+        let rate = f64::from(self.framing.rate);
+        let [low, high] = VOICE_HZ.map(|hertz| ((hertz / rate).min(0.45) * size as f64) as usize);
+        for (bin, (cell, bus)) in product.iter_mut().zip(bus).enumerate() {
+            *cell = if (low..high).contains(&bin) { *cell * bus.conj() } else { Complex32::ZERO };
+            *cell /= cell.norm() + f32::MIN_POSITIVE;
+        }
+        let mut correlation = self.inverse.make_output_vec();
+        self.inverse.process(&mut product, &mut correlation).ok()?;
+
+        let reach = ((LONGEST_DELAY_S * rate) as usize).min(self.framing.margin()) as isize;
+        let height = |lag: isize| correlation[lag.rem_euclid(size as isize) as usize].powi(2);
+        let best = (-reach..=reach).max_by(|&a, &b| height(a).total_cmp(&height(b)))?;
+        let typical = (-reach..=reach).map(height).sum::<f32>() / (2 * reach + 1) as f32;
+        let is_expected = self.last.is_some_and(|(delay, _)| delay.abs_diff(best) <= 2);
+        let needed = if is_expected { EXPECTED_PEAK } else { CLEAR_PEAK };
+        (height(best) > needed.powi(2) * typical).then_some(best)
+    }
+
+    /// The least-squares gain from the bus to the mix: of all bins, and of each bin's band.
+    fn gains(&self, mix: &Stft) -> (f32, Vec<Complex32>) {
+        let bins = self.framing.bins();
+        let mut sums = vec![(Complex32::ZERO, 0.0, 0.0); bins];
+        let rows = mix.spectra().chunks_exact(bins).zip(self.stft.spectra().chunks_exact(bins));
+        for (mix, bus) in rows.take(self.framing.frames()) {
+            for ((product, bus_power, mix_power), (mix, bus)) in
+                sums.iter_mut().zip(mix.iter().zip(bus))
+            {
+                *product += mix * bus.conj();
+                *bus_power += bus.norm_sqr();
+                *mix_power += mix.norm_sqr() / self.framing.frames() as f32;
+            }
+        }
+        // Each bin counts in proportion to how little else is in it, or the bass would decide.
+        let floor = 1e-5 * sums.iter().map(|bin| bin.2).sum::<f32>() / bins as f32;
+        let total = |bins: &[(Complex32, f32, f32)]| {
+            bins.iter().fold((Complex32::ZERO, 0.0), |(above, below), (product, bus, mix)| {
+                (above + product / (mix + floor), below + bus / (mix + floor))
+            })
+        };
+        let [low, high] = VOICE_HZ.map(|hz| ((hz / self.framing.bin_hz()) as usize).min(bins));
+        let (above, below) = total(&sums[low..high]);
+        let gain = above.norm().copysign(above.re) / (below + f32::MIN_POSITIVE);
+
+        let (prior, mut gains) = (PRIOR_CELLS / (gain * gain + 1e-12), Vec::new());
+        while gains.len() < bins {
+            let band = gains.len()..(gains.len() + 4 + gains.len() / 4).min(bins);
+            let (above, below) = total(&sums[band.clone()]);
+            gains.resize(band.end, (above + prior * gain) / (below + prior));
+        }
+        (gain, gains)
+    }
+
+    /// The vocal's share of each cell's power. Returns its share of the whole.
+    fn make_mask(&mut self, mix: &Stft, gains: &[Complex32]) -> f32 {
+        let (mut vocal_total, mut total) = (0.0, 0.0);
+        let cells = mix.spectra().iter().zip(self.stft.spectra()).zip(gains.iter().cycle());
+        for (mask, ((mix, bus), gain)) in self.mask.iter_mut().zip(cells) {
+            let (vocal, backing) = ((bus * gain).norm_sqr(), (mix - bus * gain).norm_sqr());
+            *mask = vocal / (vocal + backing + f32::MIN_POSITIVE);
+            vocal_total += f64::from(vocal);
+            total += f64::from(vocal + backing);
+        }
+        (vocal_total / total) as f32
+    }
+}
+
+impl Vocals {
+    /// What most of `slices` used.
+    pub(crate) fn of(slices: &[Slice]) -> Self {
+        let sources = || slices.iter().map(|slice| slice.stems.source);
+        let count = |source| sources().filter(|other| *other == source).count();
+        let (mut delays, mut gains): (Vec<_>, Vec<_>) = (sources())
+            .filter_map(|source| match source {
+                Source::Bus { delay_ms, gain_db } => {
+                    Some((f64::from(delay_ms), f64::from(gain_db)))
+                }
+                _ => None,
+            })
+            .unzip();
+        let (fitted, poor) = (delays.len(), count(Source::PoorFit));
+        let [delay_ms, gain_db] =
+            [&mut delays, &mut gains].map(|fit| measured(percentile(fit, 0.5)));
+        if let (Some(delay), Some(gain)) = (delay_ms, gain_db)
+            && fitted > poor
+        {
+            let mut note =
+                format!("From the vocal bus, fitted at {gain:+.1} dB and {delay:.1} ms.");
+            if 10 * (poor + count(Source::Estimate)) > fitted {
+                note += " Some stretches were estimated from the mix.";
+            }
+            return Self { source: VocalSource::Bus, note, delay_ms, gain_db };
+        }
+        let why = match () {
+            () if poor > 0 => ": the vocal bus does not fit it",
+            () if count(Source::WholeMix) > 0 => ": the vocal bus carries the whole mix",
+            () if count(Source::Silent) > 0 => ": the vocal bus is silent",
+            () => "",
+        };
+        let note = format!("Estimated from the mix{why}.");
+        Self { source: VocalSource::Estimate, note, delay_ms: None, gain_db: None }
+    }
+}

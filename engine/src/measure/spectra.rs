@@ -1,0 +1,113 @@
+//! Long-term spectra in third octaves, and where the backing masks the voice.
+
+use std::ops::{Range, RangeInclusive};
+
+use serde::{Deserialize, Serialize};
+
+use super::level::{decibels, mean, measured, power};
+use super::stems::Slice;
+
+pub(crate) const BANDS: usize = 26;
+/// The nominal centres.
+const BANDS_HZ: [u16; BANDS] = [
+    40, 50, 63, 80, 100, 125, 160, 200, 250, 315, 400, 500, 630, 800, 1_000, 1_250, 1_600, 2_000,
+    2_500, 3_150, 4_000, 5_000, 6_300, 8_000, 10_000, 12_500,
+];
+const FLOOR_DB: f64 = -140.0;
+/// Where a voice has its body and its words.
+const VOICE_HZ: RangeInclusive<u16> = 250..=5_000;
+/// A band is masked if the backing is this far above the voice there.
+const MASKING_DB: f32 = 3.0;
+/// It does not matter in bands where the voice is this far below its strongest.
+const UNUSED_DB: f32 = 20.0;
+
+/// Mean levels in third octaves, in dB relative to full scale.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Spectra {
+    /// The centre of each band. All the lists are empty where nothing was scored.
+    pub bands_hz: Vec<u16>,
+    /// The whole mix.
+    pub mix: Vec<f32>,
+    /// The vocal while it sings. Empty without a voice.
+    pub vocal: Vec<f32>,
+    /// The backing while the vocal sings. Empty without a voice.
+    pub backing: Vec<f32>,
+    /// The centres of the bands in which the backing masks the voice.
+    pub masked_hz: Vec<u16>,
+}
+
+pub(crate) fn band_edges_hz(band: usize) -> [f64; 2] {
+    [-0.5, 0.5].map(|side| power(band as f64 + 16.0 + side))
+}
+
+/// The vocal's and the backing's mean power in the bands whose centres are in `hertz`.
+pub(crate) fn stem_powers<'a>(
+    slices: impl Iterator<Item = &'a Slice> + Clone,
+    hertz: &RangeInclusive<u16>,
+) -> [f64; 2] {
+    let bands = (0..BANDS).filter(|&band| hertz.contains(&BANDS_HZ[band]));
+    let seconds: f64 = slices.clone().map(Slice::seconds).sum();
+    [0, 1].map(|stem| {
+        let energy = |slice: &Slice| {
+            slice.seconds() * bands.clone().map(|b| slice.stems.bands[stem][b].power()).sum::<f64>()
+        };
+        slices.clone().map(energy).sum::<f64>() / seconds
+    })
+}
+
+impl Spectra {
+    pub(crate) fn of(slices: &[Slice]) -> Self {
+        let levels = |is_counted: fn(&&Slice) -> bool, part: fn([f64; 2]) -> f64| -> Vec<f32> {
+            let level = |&hertz: &u16| {
+                let power = part(stem_powers(slices.iter().filter(is_counted), &(hertz..=hertz)));
+                measured(decibels(power + self::power(FLOOR_DB)))
+            };
+            BANDS_HZ.iter().map(level).collect::<Option<_>>().unwrap_or_default()
+        };
+        let mix = levels(|_| true, |[vocal, backing]| vocal + backing);
+        let vocal = levels(|slice| slice.voiced, |[vocal, _]| vocal);
+        let backing = levels(|slice| slice.voiced, |[_, backing]| backing);
+        let strongest = vocal.iter().copied().fold(f32::MIN, f32::max);
+        let masked = BANDS_HZ.iter().zip(vocal.iter().zip(&backing)).filter(|(hertz, (v, b))| {
+            VOICE_HZ.contains(hertz) && **v > strongest - UNUSED_DB && **b > **v + MASKING_DB
+        });
+        let masked_hz = masked.map(|(&hertz, _)| hertz).collect();
+        Self { bands_hz: BANDS_HZ[..mix.len()].to_vec(), mix, vocal, backing, masked_hz }
+    }
+
+    /// The mix's bands less their mean, which leaves its tone and not its level.
+    pub fn tonal_balance(&self) -> Vec<f32> {
+        // A band that a filter has emptied must not drag the mean down.
+        let floor = self.mix.iter().copied().fold(f32::MIN, f32::max) - 30.0;
+        let level = mean(self.mix.iter().map(|band| f64::from(band.max(floor)))) as f32;
+        self.mix.iter().map(|band| band - level).collect()
+    }
+
+    /// Each run of masked bands, by their places in `bands_hz`.
+    pub fn masked_runs(&self) -> Vec<Range<usize>> {
+        let bands = self.bands_hz.iter().enumerate();
+        let masked: Vec<_> =
+            bands.filter(|band| self.masked_hz.contains(band.1)).map(|band| band.0).collect();
+        let runs = masked.chunk_by(|a, b| a + 1 == *b);
+        runs.map(|run| run[0]..run[0] + run.len()).collect()
+    }
+
+    /// A sentence on where the backing masks the voice.
+    pub fn masking(&self) -> String {
+        let name = |run: Range<usize>| match &self.bands_hz[run] {
+            [low, .., high] => format!("{} to {}", hertz(*low), hertz(*high)),
+            one => one.iter().copied().map(hertz).collect(),
+        };
+        let runs: Vec<_> = self.masked_runs().into_iter().map(name).collect();
+        match &runs[..] {
+            _ if self.vocal.is_empty() => "No vocal was heard.".into(),
+            [] => "The backing does not mask the voice in any band.".into(),
+            runs => format!("The backing masks the voice at {}.", runs.join(", ")),
+        }
+    }
+}
+
+/// A frequency as an equaliser shows it: `315 Hz`, `2.5 kHz`.
+pub fn hertz(hertz: u16) -> String {
+    if hertz < 1_000 { format!("{hertz} Hz") } else { format!("{} kHz", f32::from(hertz) / 1e3) }
+}

@@ -1,0 +1,156 @@
+//! The vocal's and the backing's loudness and spectrum in each chunk, from the mix and a mask.
+
+use std::f64::consts::TAU;
+use std::ops::Range;
+
+use realfft::num_complex::Complex64;
+use serde::{Deserialize, Serialize};
+
+use super::level::{Level, decibels, gated, lufs, mean, measured};
+use super::spectra::{BANDS, band_edges_hz};
+use crate::bus::Source;
+use crate::pack::Framing;
+
+const BLOCK_S: f64 = 0.4;
+/// Further under the backing than this, a vocal bus has only the tail of its reverb.
+const AUDIBLE_LU: f64 = -20.0;
+const GATE_LU: f64 = 10.0;
+/// BS.1770's two filters at 48 kHz: the numerator and the denominator of each.
+const K_FILTERS: [[[f64; 3]; 2]; 2] = [
+    [
+        [1.535_124_859_586_97, -2.691_696_189_406_38, 1.198_392_810_852_85],
+        [1.0, -1.690_659_293_182_41, 0.732_480_774_215_85],
+    ],
+    [[1.0, -2.0, 1.0], [1.0, -1.990_047_454_833_98, 0.990_072_250_366_21]],
+];
+
+/// What is kept of a chunk that was scored.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Slice {
+    pub start_s: f64,
+    pub end_s: f64,
+    pub voiced: bool,
+    pub stems: Stems,
+    /// Each tag's probability, in 255ths.
+    pub tags: Vec<u8>,
+}
+
+/// Each pair is the vocal and the backing, at the level that the mix really has.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Stems {
+    pub source: Source,
+    /// The K-weighted power of each block.
+    pub blocks: Vec<[Level; 2]>,
+    pub bands: [[Level<2>; BANDS]; 2],
+}
+
+impl Stems {
+    /// Whether a real vocal bus shows that someone sings, however deep in the mix.
+    pub fn has_vocal_on_the_bus(&self) -> bool {
+        let [vocal, backing] =
+            [0, 1].map(|stem| mean(self.blocks.iter().map(|block| block[stem].power())));
+        self.source.is_the_bus() && decibels(vocal / backing) > AUDIBLE_LU
+    }
+}
+
+impl Slice {
+    pub fn seconds(&self) -> f64 {
+        self.end_s - self.start_s
+    }
+
+    pub fn centre_s(&self) -> f64 {
+        (self.start_s + self.end_s) / 2.0
+    }
+}
+
+/// The slices whose centres are in `span`. They are in order of time.
+pub(crate) fn within<'a>(slices: &'a [Slice], span: &Range<f64>) -> &'a [Slice] {
+    let before = |seconds: f64| slices.partition_point(|slice| slice.centre_s() < seconds);
+    slices.get(before(span.start)..before(span.end)).unwrap_or_default()
+}
+
+/// The vocal's gated loudness while it sings, less the backing's over all of `slices`.
+pub(crate) fn vocal_balance_lu(slices: &[Slice]) -> Option<f32> {
+    let loudness = |stem: usize, is_counted: fn(&&Slice) -> bool| {
+        let blocks = slices.iter().filter(is_counted).flat_map(|slice| &slice.stems.blocks);
+        mean(gated(blocks.map(|block| block[stem].power()).collect(), GATE_LU))
+    };
+    measured(decibels(loudness(0, |slice| slice.voiced) / loudness(1, |_| true)))
+}
+
+/// The mix's loudness, with no gate.
+pub(crate) fn loudness_lufs(slices: &[Slice]) -> Option<f32> {
+    let blocks = slices.iter().flat_map(|slice| &slice.stems.blocks);
+    measured(lufs(mean(blocks.map(|[vocal, backing]| vocal.power() + backing.power()))))
+}
+
+pub(crate) struct StemMeter {
+    framing: Framing,
+    /// A gain in power for each bin.
+    k_weighting: Vec<f32>,
+}
+
+impl StemMeter {
+    pub fn new(framing: Framing) -> Self {
+        let gain = |bin: usize| {
+            let hertz = (bin as f64 * framing.bin_hz()).min(24_000.0);
+            let z = Complex64::cis(-TAU * hertz / 48_000.0);
+            let at = |[a, b, c]: [f64; 3]| (a + z * b + z * z * c).norm_sqr();
+            K_FILTERS.iter().map(|&[above, below]| at(above) / at(below)).product::<f64>() as f32
+        };
+        Self { framing, k_weighting: (0..framing.bins()).map(gain).collect() }
+    }
+
+    /// Measures the last `fresh` samples of a chunk's span, which `gain` was applied to.
+    ///
+    /// The mask is the vocal's expected share of each cell, so it is not squared: that would give
+    /// only the power of the part that can be told apart, which is far less in a dense mix.
+    pub fn measure(
+        &self,
+        power: &[f32],
+        mask: &[f32],
+        gain: f32,
+        fresh: usize,
+        source: Source,
+    ) -> Stems {
+        let Framing { rate, fft_size, hop, span_frames, context_frames, .. } = self.framing;
+        let (bins, frames) = (self.framing.bins(), fresh.div_ceil(hop));
+        let first = context_frames + span_frames - frames;
+        let count = ((fresh as f64 / f64::from(rate) / BLOCK_S).round() as usize).max(1);
+        // Parseval's theorem under a Hann window, and from mid and side to left and right.
+        let scale = 32.0 / 3.0 / (fft_size as f64 * f64::from(gain)).powi(2);
+
+        let (mut blocks, mut totals) = (Vec::new(), [vec![0.0; bins], vec![0.0; bins]]);
+        for block in 0..count {
+            let block = first + block * frames / count..first + (block + 1) * frames / count;
+            let mut sums = [vec![0.0_f32; bins], vec![0.0; bins]];
+            for row in block.clone().flat_map(|frame| [frame, frame + self.framing.frames()]) {
+                let [vocal, backing] = &mut sums;
+                let cells = power[row * bins..].iter().zip(&mask[row * bins..]);
+                for ((vocal, backing), (power, mask)) in vocal.iter_mut().zip(backing).zip(cells) {
+                    *vocal += power * mask;
+                    *backing += power * (1.0 - mask);
+                }
+            }
+            blocks.push(sums.each_ref().map(|sums| {
+                let weighted: f32 = sums.iter().zip(&self.k_weighting).map(|(p, k)| p * k).sum();
+                Level::of(f64::from(weighted) * scale / block.len() as f64)
+            }));
+            for (totals, sums) in totals.iter_mut().zip(sums) {
+                totals.iter_mut().zip(sums).for_each(|(total, sum)| *total += sum);
+            }
+        }
+        let bands = totals.map(|totals| {
+            std::array::from_fn(|band| Level::of(self.band(&totals, band) * scale / frames as f64))
+        });
+        Stems { source, blocks, bands }
+    }
+
+    /// The lowest bands are narrower than a bin, so each takes its share of the bins that it cuts.
+    fn band(&self, powers: &[f32], band: usize) -> f64 {
+        let [low, high] = band_edges_hz(band).map(|hertz| hertz / self.framing.bin_hz() + 0.5);
+        let share = |bin: usize| high.min(bin as f64 + 1.0) - low.max(bin as f64);
+        let bins = powers.iter().enumerate().take(high.ceil() as usize).skip(low as usize);
+        bins.map(|(bin, &power)| share(bin) * f64::from(power)).sum()
+    }
+}

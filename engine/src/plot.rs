@@ -1,0 +1,56 @@
+//! The shapes of the plots, which the editor and the page each draw in their own way.
+
+use std::ops::RangeInclusive;
+
+use crate::{HOP_S, Score, Window};
+
+/// The frequencies that a spectrum's axis names.
+pub const NAMED_HZ: [u16; 5] = [63, 250, 1_000, 4_000, 10_000];
+
+/// Lines through each window's `value` at its centre, from the first one's start to the last one's
+/// end. A line breaks wherever a window is missing or has no value.
+pub fn lines<T: Copy>(
+    windows: &[Window],
+    value: impl Fn(&Window) -> Option<T>,
+) -> Vec<Vec<(f64, T)>> {
+    let points: Vec<_> = windows.iter().filter_map(|w| Some((w, value(w)?))).collect();
+    let line = |run: &[(&Window, T)]| {
+        let (first, last) = (run[0], run[run.len() - 1]);
+        let centres = run.iter().map(|(window, value)| (window.centre_s(), *value));
+        [(first.0.start_s, first.1)]
+            .into_iter()
+            .chain(centres)
+            .chain([(last.0.end_s, last.1)])
+            .collect()
+    };
+    points.chunk_by(|a, b| b.0.centre_s() - a.0.centre_s() < 2.0 * HOP_S - 0.1).map(line).collect()
+}
+
+/// The smallest range of whole `step`s that holds `values`.
+pub fn range(values: impl IntoIterator<Item = f32>, step: f32) -> Option<RangeInclusive<f32>> {
+    let bounds = values.into_iter().map(|value| (value, value));
+    let (low, high) = bounds.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))?;
+    let low = (low / step).floor() * step + 0.0;
+    Some(low..=((high / step).ceil() * step + 0.0).max(low + step))
+}
+
+/// The tenths of `scale` that hold every interval: a song uses little of the whole.
+pub fn score_range(
+    scores: impl Iterator<Item = Score>,
+    [bottom, top]: [f32; 2],
+) -> RangeInclusive<f32> {
+    let bounds = scores.flat_map(|score| [score.low - bottom, score.high - bottom]);
+    range(bounds, (top - bottom) / 10.0)
+        .map_or(bottom..=top, |r| bottom + r.start()..=bottom + r.end())
+}
+
+/// The 50 dB under the highest of `levels`.
+pub fn spectrum_range(levels: impl IntoIterator<Item = f32>) -> RangeInclusive<f32> {
+    let top = range(levels, 5.0).map_or(0.0, |range| *range.end());
+    top - 50.0..=top
+}
+
+/// A figure on an axis, with a decimal only if it needs one.
+pub fn figure(value: f32) -> String {
+    ((value * 10.0).round() / 10.0 + 0.0).to_string()
+}

@@ -1,0 +1,137 @@
+//! All that is kept of audio once it has been heard, and the report that follows from it.
+
+use std::ops::Range;
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+use crate::measure::stems::{self, Slice};
+use crate::{
+    Cell, Fault, Finding, Meters, Model, Report, Spans, Spectra, Status, Vocals, Window, findings,
+    hints, song_scores,
+};
+
+/// What a pack's results mean. With it they can be shown where the pack itself is absent.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Legend {
+    /// As reports name it.
+    pub model: Model,
+    /// What its windows' faults are.
+    pub faults: Vec<Fault>,
+    pub(crate) tags: Vec<String>,
+}
+
+/// One pack's results for a take, or for the parts of many. Each list is in order of time.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Song {
+    /// In order of their centres.
+    pub windows: Vec<Window>,
+    /// What the meters follow from.
+    pub cells: Vec<Cell>,
+    pub(crate) slices: Vec<Slice>,
+}
+
+impl Song {
+    /// One of its windows and what was heard in it, `seconds` later and cut off at `end_s`.
+    pub fn placed(&self, window: &Window, seconds: f64, end_s: f64) -> Self {
+        let slices = stems::within(&self.slices, &window.span()).iter().map(|slice| Slice {
+            start_s: slice.start_s + seconds,
+            end_s: end_s.min(slice.end_s + seconds),
+            ..slice.clone()
+        });
+        let (start_s, end_s) = (window.start_s + seconds, end_s.min(window.end_s + seconds));
+        Self {
+            windows: vec![Window { start_s, end_s, ..window.clone() }],
+            cells: Vec::new(),
+            slices: slices.filter(|slice| slice.seconds() > 0.0).collect(),
+        }
+    }
+
+    /// Takes the windows of `part` in place of those whose centres they cover, from `after_s` on.
+    pub fn replace(&mut self, part: Self, after_s: f64) {
+        for window in &part.windows {
+            let span = window.span();
+            self.windows.retain(|old| old.centre_s() <= after_s || !span.contains(&old.centre_s()));
+            self.slices.retain(|old| !span.contains(&old.centre_s()));
+        }
+        self.windows.extend(part.windows);
+        self.windows.sort_by(|a, b| a.centre_s().total_cmp(&b.centre_s()));
+        self.slices.extend(part.slices);
+        self.slices.sort_by(|a, b| a.centre_s().total_cmp(&b.centre_s()));
+    }
+
+    /// Takes `cells` in place of those at the same times. Part of a cell never replaces a whole.
+    pub fn replace_cells<'a>(&mut self, cells: impl IntoIterator<Item = &'a Cell>) {
+        for cell in cells {
+            match self.cells.binary_search_by_key(&cell.index, |old| old.index) {
+                Ok(at) if self.cells[at].is_whole() && !cell.is_whole() => {}
+                Ok(at) => self.cells[at] = cell.clone(),
+                Err(at) => self.cells.insert(at, cell.clone()),
+            }
+        }
+    }
+
+    /// The cells whose centres are in `span`.
+    pub fn cells_in(&self, span: &Range<f64>) -> &[Cell] {
+        let before = |seconds: f64| self.cells.partition_point(|cell| cell.centre_s() < seconds);
+        self.cells.get(before(span.start)..before(span.end)).unwrap_or_default()
+    }
+
+    /// Where its windows are, silent ones included.
+    pub fn heard(&self) -> Spans {
+        self.windows.iter().map(Window::span).collect()
+    }
+
+    /// Whether a vocal bus was offered for any of `span`.
+    pub fn had_a_bus(&self, span: &Range<f64>) -> bool {
+        let slices = stems::within(&self.slices, span);
+        slices.iter().any(|slice| slice.stems.source != crate::bus::Source::Estimate)
+    }
+
+    /// The findings in those windows that `is_counted` picks, as if there were no others.
+    pub fn findings(&self, faults: &[Fault], is_counted: impl Fn(&Window) -> bool) -> Vec<Finding> {
+        let scored = self.windows.iter().filter(|window| window.is_scored() && is_counted(window));
+        findings::findings(faults, &scored.collect::<Vec<_>>(), &self.slices)
+    }
+
+    /// Its status is [`Status::Scored`] or [`Status::Silent`].
+    pub fn report(&self, legend: &Legend) -> Report {
+        let spans = |is_counted: fn(&&Slice) -> bool| -> Spans {
+            self.slices.iter().filter(is_counted).map(|slice| slice.start_s..slice.end_s).collect()
+        };
+        let voice = spans(|slice| slice.voiced);
+        let status = if self.slices.is_empty() { Status::Silent } else { Status::Scored };
+        let mut report = Report {
+            duration_s: self.heard().extent().map_or(0.0, |all| all.end - all.start),
+            scored_s: spans(|_| true).seconds(),
+            voiced_s: voice.seconds(),
+            windows: self.windows.clone(),
+            voice,
+            tags: self.tags(&legend.tags),
+            meters: Meters {
+                vocal_balance_lu: stems::vocal_balance_lu(&self.slices),
+                ..Meters::of(self.cells.iter())
+            },
+            vocals: Vocals::of(&self.slices),
+            spectra: Spectra::of(&self.slices),
+            findings: self.findings(&legend.faults, |_| true),
+            hints: hints::hints(&self.slices),
+            ..Report::new(status, Some(legend.model.clone()))
+        };
+        report.scores.extend(song_scores(&self.windows));
+        report
+    }
+
+    /// The likeliest first.
+    fn tags(&self, names: &[String]) -> IndexMap<String, f32> {
+        let seconds: f64 = self.slices.iter().map(Slice::seconds).sum();
+        let probability = |tag: usize| {
+            let part = |slice: &Slice| Some(f64::from(*slice.tags.get(tag)?) * slice.seconds());
+            (self.slices.iter().filter_map(part).sum::<f64>() / seconds / 255.0) as f32
+        };
+        let tags = names.iter().cloned().zip((0..).map(probability));
+        let mut tags: IndexMap<_, _> = tags.filter(|tag| tag.1.is_finite()).collect();
+        tags.sort_by(|_, a, _, b| b.total_cmp(a));
+        tags
+    }
+}

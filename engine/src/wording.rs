@@ -1,0 +1,142 @@
+//! The words and figures that the editor, the page and the terminal share.
+
+use crate::{Finding, Meters, Report, Ruler, Status};
+
+const TAGS_SHOWN: usize = 4;
+
+/// One of the [`Meters`], as it is shown.
+pub struct Gauge {
+    /// A word or two.
+    pub name: &'static str,
+    /// Empty for a plain number.
+    pub unit: &'static str,
+    /// What it tells a mixer.
+    pub help: &'static str,
+    /// Picks it out.
+    pub value: fn(&Meters) -> Option<f32>,
+    decimals: usize,
+    is_signed: bool,
+}
+
+impl Gauge {
+    /// The whole song's loudness.
+    pub const INTEGRATED: Self = Self {
+        name: "Integrated",
+        unit: "LUFS",
+        help: "The whole song's loudness. Most streaming services play songs at about -14.",
+        value: |meters| meters.integrated_lufs,
+        decimals: 1,
+        is_signed: false,
+    };
+    /// The loudest 3 s.
+    pub const SHORT_TERM: Self = Self {
+        name: "Max short-term",
+        help: "The loudness of the loudest three seconds.",
+        value: |meters| meters.max_short_term_lufs,
+        ..Self::INTEGRATED
+    };
+    /// The loudness range.
+    pub const RANGE: Self = Self {
+        name: "Range",
+        unit: "LU",
+        help: "How far the loud sections are above the quiet ones.",
+        value: |meters| meters.loudness_range_lu,
+        ..Self::INTEGRATED
+    };
+    /// The true peak.
+    pub const TRUE_PEAK: Self = Self {
+        name: "True peak",
+        unit: "dBTP",
+        help: "The highest peak, between samples too. Above -1 a lossy encoder may clip.",
+        value: |meters| meters.true_peak_dbtp,
+        decimals: 1,
+        is_signed: true,
+    };
+    /// The stereo correlation.
+    pub const CORRELATION: Self = Self {
+        name: "Correlation",
+        unit: "",
+        help: "How alike left and right are: +1 is mono, 0 is very wide, and below 0 the mix \
+               loses level in mono.",
+        value: |meters| meters.stereo_correlation,
+        decimals: 2,
+        is_signed: true,
+    };
+    /// The vocal balance.
+    pub const VOCAL: Self = Self {
+        name: "Vocal",
+        unit: "LU",
+        help: "The vocal's loudness while it sings, against the backing's. Below 0 the backing \
+               is louder.",
+        value: |meters| meters.vocal_balance_lu,
+        ..Self::TRUE_PEAK
+    };
+    /// In the order in which they are shown.
+    pub const ALL: [Self; 6] = [
+        Self::INTEGRATED,
+        Self::SHORT_TERM,
+        Self::RANGE,
+        Self::TRUE_PEAK,
+        Self::CORRELATION,
+        Self::VOCAL,
+    ];
+
+    /// Its figure, without the unit.
+    pub fn figure(&self, meters: &Meters) -> Option<String> {
+        let (value, decimals) = ((self.value)(meters)?, self.decimals);
+        Some(if self.is_signed { signed(value, decimals) } else { format!("{value:.decimals$}") })
+    }
+
+    /// The same for a difference between two readings.
+    pub fn change(&self, difference: &Meters) -> Option<String> {
+        Some(signed((self.value)(difference)?, self.decimals))
+    }
+}
+
+/// With its sign, unless it rounds to nothing.
+pub fn signed(value: f32, decimals: usize) -> String {
+    let plain = format!("{:.decimals$}", value.abs());
+    if plain.trim_matches(['0', '.']).is_empty() { plain } else { format!("{value:+.decimals$}") }
+}
+
+/// A name from a user or a file must not be able to steer a terminal or break a line.
+pub fn printable(name: &str) -> String {
+    name.replace(char::is_control, "\u{fffd}")
+}
+
+impl Report {
+    /// A sentence on why there are no scores, if there are none.
+    pub fn why_unscored(&self) -> Option<String> {
+        match self.status {
+            Status::Scored => None,
+            Status::Silent => Some("No score: it is silent.".into()),
+            Status::TooShort => Some("No score: it has less than 3 s of sound.".into()),
+            Status::Error => self.error.clone(),
+        }
+    }
+
+    /// The few likeliest style tags.
+    pub fn top_tags(&self) -> Vec<String> {
+        self.tags.keys().take(TAGS_SHOWN).map(|tag| tag.to_lowercase()).collect()
+    }
+}
+
+impl Finding {
+    /// What is wrong, and what to try.
+    pub fn parts(&self) -> (&str, &str) {
+        self.message.split_once(": ").unwrap_or((self.message.trim_end_matches('.'), ""))
+    }
+
+    /// `Muddy at bars 33 to 41`.
+    pub fn headline(&self, ruler: &Ruler) -> String {
+        format!("{} at {}", self.parts().0, ruler.span(&self.span()))
+    }
+
+    /// `Muddy at bars 33 to 41: try a cut near 300 Hz on the backing.`
+    pub fn sentence(&self, ruler: &Ruler) -> String {
+        match self.parts().1 {
+            "" => format!("{}.", self.headline(ruler)),
+            advice => format!("{}: {advice}", self.headline(ruler)),
+        }
+    }
+}
