@@ -64,6 +64,8 @@ pub(crate) struct Bus {
     mid_side: Vec<f32>,
     /// The delay and the gain of the last chunk that fitted.
     last: Option<(isize, f32)>,
+    /// Where the last chunk had its peak, however low.
+    peak: Option<isize>,
     /// How many more chunks have fitted than have not.
     trust: i64,
     /// For the last chunk, if its source was the bus.
@@ -81,6 +83,7 @@ impl Bus {
             inverse: planner.plan_fft_inverse(size),
             mid_side: Vec::new(),
             last: None,
+            peak: None,
             trust: 0,
             mask: vec![0.0; 2 * framing.frames() * framing.bins()],
         }
@@ -125,7 +128,7 @@ impl Bus {
     }
 
     /// How many samples later the mix has the bus, by the peak of their whitened correlation.
-    fn delay(&self, mix_mid: &[f32]) -> Option<isize> {
+    fn delay(&mut self, mix_mid: &[f32]) -> Option<isize> {
         let (size, fade) = (self.forward.len(), self.framing.fft_size as f32);
         let [mut product, bus] = [mix_mid, &self.mid_side[..mix_mid.len()]].map(|signal| {
             // Without the fades, the two chunks' cut ends would match each other.
@@ -151,7 +154,8 @@ impl Bus {
         let height = |lag: isize| correlation[lag.rem_euclid(size as isize) as usize].powi(2);
         let best = (-reach..=reach).max_by(|&a, &b| height(a).total_cmp(&height(b)))?;
         let typical = (-reach..=reach).map(height).sum::<f32>() / (2 * reach + 1) as f32;
-        let is_expected = self.last.is_some_and(|(delay, _)| delay.abs_diff(best) <= 2);
+        let expected = [self.last.map(|(delay, _)| delay), self.peak.replace(best)];
+        let is_expected = expected.iter().flatten().any(|delay| delay.abs_diff(best) <= 2);
         let needed = if is_expected { EXPECTED_PEAK } else { CLEAR_PEAK };
         (height(best) > needed.powi(2) * typical).then_some(best)
     }

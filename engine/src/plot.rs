@@ -44,10 +44,22 @@ pub fn score_range(
         .map_or(bottom..=top, |r| bottom + r.start()..=bottom + r.end())
 }
 
-/// The 50 dB under the highest of `levels`.
+/// Whole tens of dB that hold `levels`, leaving out what is 40 dB under the highest.
 pub fn spectrum_range(levels: impl IntoIterator<Item = f32>) -> RangeInclusive<f32> {
-    let top = range(levels, 5.0).map_or(0.0, |range| *range.end());
-    top - 50.0..=top
+    let (low, high) = range(levels, 5.0).unwrap_or(-40.0..=0.0).into_inner();
+    high - (((high - low) / 10.0).ceil() * 10.0).clamp(20.0, 40.0)..=high
+}
+
+/// A window's vocal balance, held in: a voice alone is off any scale, and would flatten the rest.
+pub fn vocal_balance(window: &Window) -> Option<f32> {
+    Some(window.vocal_balance_lu?.clamp(-18.0, 12.0))
+}
+
+/// As far above an even balance as below it.
+pub fn vocal_balance_range(windows: &[Window]) -> RangeInclusive<f32> {
+    let reach = range(windows.iter().filter_map(vocal_balance).map(f32::abs), 6.0);
+    let reach = reach.map_or(6.0, |reach| *reach.end());
+    -reach..=reach
 }
 
 /// A figure on an axis, with a decimal only if it needs one.

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::measure::stems::{self, Slice};
 use crate::{
     Cell, Fault, Finding, Meters, Model, Report, Spans, Spectra, Status, Vocals, Window, findings,
-    hints, song_scores,
+    hints, overlap_s, song_scores,
 };
 
 /// What a pack's results mean. With it they can be shown where the pack itself is absent.
@@ -36,14 +36,14 @@ impl Song {
     pub fn placed(&self, window: &Window, seconds: f64, end_s: f64) -> Self {
         let slices = stems::within(&self.slices, &window.span()).iter().map(|slice| Slice {
             start_s: slice.start_s + seconds,
-            end_s: end_s.min(slice.end_s + seconds),
+            end_s: slice.end_s + seconds,
             ..slice.clone()
         });
         let (start_s, end_s) = (window.start_s + seconds, end_s.min(window.end_s + seconds));
         Self {
             windows: vec![Window { start_s, end_s, ..window.clone() }],
             cells: Vec::new(),
-            slices: slices.filter(|slice| slice.seconds() > 0.0).collect(),
+            slices: slices.filter_map(|slice| slice.part(start_s..end_s)).collect(),
         }
     }
 
@@ -52,7 +52,12 @@ impl Song {
         for window in &part.windows {
             let span = window.span();
             self.windows.retain(|old| old.centre_s() <= after_s || !span.contains(&old.centre_s()));
-            self.slices.retain(|old| !span.contains(&old.centre_s()));
+            let covered =
+                self.slices.extract_if(.., |old| overlap_s(&(old.start_s..old.end_s), &span) > 0.0);
+            let outside =
+                |old: Slice| [f64::MIN..span.start, span.end..f64::MAX].map(|side| old.part(side));
+            let ends: Vec<_> = covered.flat_map(outside).flatten().collect();
+            self.slices.extend(ends);
         }
         self.windows.extend(part.windows);
         self.windows.sort_by(|a, b| a.centre_s().total_cmp(&b.centre_s()));
@@ -82,10 +87,9 @@ impl Song {
         self.windows.iter().map(Window::span).collect()
     }
 
-    /// Whether a vocal bus was offered for any of `span`.
-    pub fn had_a_bus(&self, span: &Range<f64>) -> bool {
-        let slices = stems::within(&self.slices, span);
-        slices.iter().any(|slice| slice.stems.source != crate::bus::Source::Estimate)
+    /// Where the vocal came from in `span`.
+    pub fn vocals_in(&self, span: &Range<f64>) -> Vocals {
+        Vocals::of(stems::within(&self.slices, span))
     }
 
     /// The findings in those windows that `is_counted` picks, as if there were no others.

@@ -14,6 +14,8 @@ pub struct Gauge {
     pub help: &'static str,
     /// Picks it out.
     pub value: fn(&Meters) -> Option<f32>,
+    /// The ends of its bar.
+    pub range: [f32; 2],
     decimals: usize,
     is_signed: bool,
 }
@@ -25,6 +27,7 @@ impl Gauge {
         unit: "LUFS",
         help: "The whole song's loudness. Most streaming services play songs at about -14.",
         value: |meters| meters.integrated_lufs,
+        range: [-36.0, 0.0],
         decimals: 1,
         is_signed: false,
     };
@@ -41,6 +44,7 @@ impl Gauge {
         unit: "LU",
         help: "How far the loud sections are above the quiet ones.",
         value: |meters| meters.loudness_range_lu,
+        range: [0.0, 20.0],
         ..Self::INTEGRATED
     };
     /// The true peak.
@@ -49,6 +53,7 @@ impl Gauge {
         unit: "dBTP",
         help: "The highest peak, between samples too. Above -1 a lossy encoder may clip.",
         value: |meters| meters.true_peak_dbtp,
+        range: [-18.0, 0.0],
         decimals: 1,
         is_signed: true,
     };
@@ -59,6 +64,7 @@ impl Gauge {
         help: "How alike left and right are: +1 is mono, 0 is very wide, and below 0 the mix \
                loses level in mono.",
         value: |meters| meters.stereo_correlation,
+        range: [-1.0, 1.0],
         decimals: 2,
         is_signed: true,
     };
@@ -69,6 +75,7 @@ impl Gauge {
         help: "The vocal's loudness while it sings, against the backing's. Below 0 the backing \
                is louder.",
         value: |meters| meters.vocal_balance_lu,
+        range: [-12.0, 12.0],
         ..Self::TRUE_PEAK
     };
     /// In the order in which they are shown.

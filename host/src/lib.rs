@@ -8,9 +8,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use clack_extensions::audio_ports_config::PluginAudioPortsConfig;
 use clack_extensions::latency::PluginLatency;
+use clack_extensions::params::{ParamInfoBuffer, PluginParams};
 use clack_extensions::render::{PluginRender, RenderMode};
+use clack_extensions::state::PluginState;
 use clack_host::events::EventFlags;
-use clack_host::events::event_types::{TransportEvent, TransportFlags};
+use clack_host::events::event_types::{ParamValueEvent, TransportEvent, TransportFlags};
 use clack_host::prelude::*;
 use clack_host::utils::SecondsTime;
 use songscore_engine::{Decoder, Frame, Report};
@@ -34,6 +36,11 @@ pub struct Plugin {
     setup: Setup,
     instance: PluginInstance<()>,
     processor: Option<StartedPluginAudioProcessor<()>>,
+    /// Sent with the next block.
+    changes: EventBuffer,
+    /// What [`Self::play`] sends to the sidechain. Beyond its end that gets a loud constant, to show
+    /// that it reaches neither the output nor the scores.
+    pub sidechain: Vec<Frame>,
 }
 
 impl Plugin {
@@ -65,13 +72,52 @@ impl Plugin {
             .start_processing()
             .ok()
             .context("the plugin did not start")?;
-        Ok(Self { setup, instance, processor: Some(processor) })
+        Ok(Self {
+            setup,
+            instance,
+            processor: Some(processor),
+            changes: EventBuffer::new(),
+            sidechain: Vec::new(),
+        })
     }
 
     /// The delay that the plugin declares, in frames.
     pub fn latency(&mut self) -> Option<u32> {
         let handle = self.instance.plugin_handle();
         Some(handle.get_extension::<PluginLatency>()?.get(&handle))
+    }
+
+    /// Sets the switch that has this name, from the next block on.
+    pub fn set(&mut self, name: &str, is_on: bool) -> Result<()> {
+        let (handle, mut buffer) = (self.instance.plugin_handle(), ParamInfoBuffer::new());
+        let parameters: PluginParams = handle.get_extension().context("no parameters")?;
+        let id = (0..parameters.count(&handle)).find_map(|index| {
+            let info = parameters.get_info(&handle, index, &mut buffer)?;
+            (info.name == name.as_bytes()).then_some(info.id)
+        });
+        let id = id.with_context(|| format!("no parameter is called {name}"))?;
+        self.changes.push(&ParamValueEvent::new(0, id, Pckn::match_all(), is_on.into()));
+        Ok(())
+    }
+
+    /// What a project would keep.
+    pub fn save(&mut self) -> Result<Vec<u8>> {
+        let (handle, mut state) = (self.instance.plugin_handle(), Vec::new());
+        handle.get_extension::<PluginState>().context("no state")?.save(&handle, &mut state)?;
+        Ok(state)
+    }
+
+    /// Takes up what [`Self::save`] gave.
+    pub fn load(&mut self, mut state: &[u8]) -> Result<()> {
+        let handle = self.instance.plugin_handle();
+        Ok(handle.get_extension::<PluginState>().context("no state")?.load(&handle, &mut state)?)
+    }
+
+    /// Stops the transport and deactivates the plugin, which finishes any report.
+    pub fn stop(&mut self) {
+        if let Some(processor) = self.processor.take() {
+            self.instance.deactivate(processor.stop_processing());
+        }
     }
 
     /// Plays `audio` from `start_s` in the project, or with no transport, in blocks of the sizes
@@ -87,19 +133,24 @@ impl Plugin {
             let done = output.len();
             let block = &audio[done..audio.len().min(done + block_size())];
             let played_s = done as f64 / f64::from(self.setup.rate);
-            output.extend(self.process(block, start_s.map(|start_s| start_s + played_s))?);
+            output.extend(self.process(block, done, start_s.map(|start_s| start_s + played_s))?);
         }
         Ok(output)
     }
 
-    fn process(&mut self, block: &[Frame], position_s: Option<f64>) -> Result<Vec<Frame>> {
+    fn process(
+        &mut self,
+        block: &[Frame],
+        done: usize,
+        position_s: Option<f64>,
+    ) -> Result<Vec<Frame>> {
         let channels = self.setup.channels;
-        let planar = |sample: &dyn Fn(&Frame, usize) -> f32| -> Vec<Vec<f32>> {
-            (0..channels).map(|c| block.iter().map(|frame| sample(frame, c)).collect()).collect()
+        let planar = |frame: &dyn Fn(usize) -> Frame| -> Vec<Vec<f32>> {
+            (0..channels).map(|c| (0..block.len()).map(|i| frame(i)[c]).collect()).collect()
         };
-        // The sidechain is loud, to show that it reaches neither the output nor the scores.
-        let mut inputs = [planar(&|frame, channel| frame[channel]), planar(&|_, _| 0.5)];
-        let mut output = planar(&|_, _| 0.25);
+        let sidechain = |i| *self.sidechain.get(done + i).unwrap_or(&[0.5; 2]);
+        let mut inputs = [planar(&|i| block[i]), planar(&sidechain)];
+        let mut output = planar(&|_| [0.25; 2]);
 
         let mut input_ports = AudioPorts::with_capacity(2 * channels, 2);
         let input_buffers = input_ports.with_input_buffers(inputs.iter_mut().map(|bus| {
@@ -116,20 +167,19 @@ impl Plugin {
         self.processor.as_mut().context("not processing")?.process(
             &input_buffers,
             &mut output_buffers,
-            &InputEvents::empty(),
+            &self.changes.as_input(),
             &mut OutputEvents::void(),
             None,
             position_s.map(playing_at).as_ref(),
         )?;
+        self.changes.clear();
         Ok((0..block.len()).map(|i| [output[0][i], output[channels - 1][i]]).collect())
     }
 }
 
 impl Drop for Plugin {
     fn drop(&mut self) {
-        if let Some(processor) = self.processor.take() {
-            self.instance.deactivate(processor.stop_processing());
-        }
+        self.stop();
     }
 }
 
@@ -174,9 +224,18 @@ pub fn is_identical(first: &[Frame], second: &[Frame]) -> bool {
     first.iter().map(bits).eq(second.iter().map(bits))
 }
 
+/// The files in `folder` that have this extension, oldest first.
+pub fn written(folder: &Path, extension: &str) -> Result<Vec<PathBuf>> {
+    let mut files: Vec<_> = fs::read_dir(folder)?.map(|e| Ok(e?.path())).collect::<Result<_>>()?;
+    files.retain(|file| file.extension().is_some_and(|end| end == extension));
+    files.sort_by_key(|file| file.with_extension(""));
+    Ok(files)
+}
+
 /// The reports in `folder`, oldest first.
 pub fn reports(folder: &Path) -> Result<Vec<Report>> {
-    let mut files: Vec<_> = fs::read_dir(folder)?.map(|e| Ok(e?.path())).collect::<Result<_>>()?;
-    files.sort_by_key(|file| file.with_extension(""));
-    files.iter().map(|file| Ok(serde_json::from_slice(&fs::read(file)?)?)).collect()
+    written(folder, "json")?
+        .iter()
+        .map(|file| Ok(serde_json::from_slice(&fs::read(file)?)?))
+        .collect()
 }

@@ -5,11 +5,10 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
-use nice_plug::prelude::Transport;
 use rtrb::{Consumer, Producer, RingBuffer};
-use songscore_engine::Frame;
+use songscore_engine::{Beat, Frame};
 
-use crate::Link;
+use crate::{Link, Playback, Switch};
 
 const PACKET_FRAMES: usize = 256;
 /// A render fills only half of this, which leaves room for the start of the next one.
@@ -23,24 +22,18 @@ const CLOCK_ALLOWANCE: f64 = 1.1;
 /// Hosts round their positions.
 const JUMP_S: f64 = 0.002;
 
-/// What the host's transport is doing.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Playback {
-    /// It is stopped, or does not say where it is.
-    Unplaced,
-    /// It plays, and the block starts this many seconds into the project.
-    At(f64),
-}
-
-impl From<&Transport> for Playback {
-    fn from(transport: &Transport) -> Self {
-        // A position worked out from beats would jump at each change of tempo.
-        let samples = transport.pos_samples.map(|at| at as f64 / f64::from(transport.sample_rate));
-        samples
-            .or(transport.pos_seconds)
-            .filter(|_| transport.playing)
-            .map_or(Self::Unplaced, Self::At)
-    }
+/// What the host hands over in one call.
+pub struct Block<'a> {
+    /// Left and right. For mono, the same channel twice.
+    pub mix: [&'a [f32]; 2],
+    /// The same of the sidechain. Empty where the host has none.
+    pub sidechain: [&'a [f32]; 2],
+    /// Where the block is.
+    pub playback: Playback,
+    /// Where it is in the music.
+    pub beat: Option<Beat>,
+    /// When the host made the call.
+    pub arrived: Instant,
 }
 
 /// A piece of one take.
@@ -55,14 +48,26 @@ pub(crate) struct Packet {
     /// When the host delivered it.
     pub arrived: Instant,
     pub ends_take: bool,
-    pub is_bounce: bool,
+    is_bounce: bool,
+    pub beat: Option<Beat>,
+    /// The switches as they were for this packet.
+    pub is_held: bool,
+    pub has_bus: bool,
+    /// The switches as they were when the take began.
+    pub is_print: bool,
+    pub scores_bounces: bool,
     len: usize,
-    frames: [Frame; PACKET_FRAMES],
+    /// Of the mix, and of the vocal bus.
+    frames: [[Frame; PACKET_FRAMES]; 2],
 }
 
 impl Packet {
-    pub fn frames(&self) -> &[Frame] {
-        &self.frames[..self.len]
+    pub fn frames(&self) -> [&[Frame]; 2] {
+        self.frames.each_ref().map(|frames| &frames[..self.len])
+    }
+
+    pub fn is_of_a_bounce(&self, link: &Link) -> bool {
+        self.is_bounce || link.last_bounce.load(Relaxed) == self.take
     }
 }
 
@@ -91,8 +96,13 @@ impl Capture {
             arrived: Instant::now(),
             ends_take: false,
             is_bounce: false,
+            beat: None,
+            is_held: false,
+            has_bus: false,
+            is_print: false,
+            scores_bounces: false,
             len: 0,
-            frames: [[0.0; 2]; _],
+            frames: [[[0.0; 2]; _]; 2],
         };
         let (mut ring, mut consumer) = RingBuffer::new(RING_S * rate as usize / PACKET_FRAMES + 2);
         // Going round once maps the ring's pages, which the audio thread must not wait for.
@@ -105,11 +115,12 @@ impl Capture {
         )
     }
 
-    pub fn process(&mut self, left: &[f32], right: &[f32], playback: Playback) {
+    pub fn process(&mut self, block: &Block) {
+        let &Block { mix: [left, right], sidechain, playback, beat, arrived: now } = block;
         if left.is_empty() {
             return;
         }
-        let (now, block_s) = (Instant::now(), left.len() as f64 / self.rate);
+        let (entered, block_s) = (Instant::now(), left.len() as f64 / self.rate);
         self.follow(playback, block_s, now);
         let elapsed_s = CLOCK_ALLOWANCE * (now - self.returned).as_secs_f64();
         self.lead_s =
@@ -117,9 +128,14 @@ impl Capture {
         let is_rendering = self.flagged_offline || self.lead_s > RENDERING_LEAD_S;
         self.mark_bounce(is_rendering);
 
-        self.packet.arrived = now;
-        for (&left, &right) in left.iter().zip(right) {
-            self.packet.frames[self.packet.len] = [left, right];
+        (self.packet.arrived, self.packet.beat) = (now, beat);
+        self.packet.is_held = self.link.is_on(Switch::Hold);
+        self.packet.has_bus = self.link.is_on(Switch::Sidechain);
+        let is_wanted = self.packet.scores_bounces || !self.packet.is_bounce;
+        for (index, (&left, &right)) in left.iter().zip(right).enumerate().filter(|_| is_wanted) {
+            let [mix, bus] = &mut self.packet.frames;
+            mix[self.packet.len] = [left, right];
+            bus[self.packet.len] = sidechain.map(|channel| *channel.get(index).unwrap_or(&0.0));
             self.packet.len += 1;
             if self.packet.len == PACKET_FRAMES {
                 while is_rendering && self.is_half_full() && !self.ring.is_abandoned() {
@@ -128,7 +144,12 @@ impl Capture {
                 self.send();
             }
         }
-        self.returned = Instant::now();
+        self.returned = now + entered.elapsed();
+    }
+
+    pub fn backlog_s(&self) -> f64 {
+        let packets = self.ring.buffer().capacity() - self.ring.slots();
+        (packets * PACKET_FRAMES) as f64 / self.rate
     }
 
     pub fn end_take(&mut self) {
@@ -156,6 +177,9 @@ impl Capture {
                 self.packet.origin = playback;
                 (self.packet.offset, self.packet.ends_take, self.packet.is_bounce) =
                     (0, false, false);
+                self.packet.is_print =
+                    self.link.is_on(Switch::Capture) && playback != Playback::Unplaced;
+                self.packet.scores_bounces = self.link.is_on(Switch::ScoreBounces);
                 (self.lead_s, self.returned) = (0.0, now);
                 if let Playback::At(at_s) = playback { at_s } else { 0.0 }
             }

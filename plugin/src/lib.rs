@@ -1,32 +1,46 @@
 //! Songscore as a VST3 and CLAP plugin.
 //!
-//! Three threads share a [`Link`]:
+//! The threads share a [`Link`]:
 //!
 //! - the host's audio thread runs `capture`, which copies audio into a ring;
-//! - the engine thread runs `worker`, which analyses the ring and publishes snapshots;
-//! - the host's main thread runs [`editor`], which draws the newest snapshot.
+//! - the engine thread runs `worker`, which analyses the ring and updates the `view`;
+//! - the host's main thread runs [`editor`], which draws the newest view, and saves its `memory`;
+//! - `jobs` score references and export reports.
 
 mod capture;
 pub mod editor;
+mod jobs;
 mod link;
+mod memory;
 mod meter;
+mod params;
+mod passes;
+mod placing;
 mod reports;
+mod state;
+mod stretch;
 mod take;
 mod timeline;
+mod transport;
+mod view;
 mod vst3;
+mod window;
 mod worker;
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use nice_plug::prelude::*;
-use nice_plug_egui::EguiEditor;
 
-pub use crate::capture::Playback;
-pub use crate::link::Link;
-pub use crate::meter::{Meter, Settings};
+pub use crate::capture::Block;
+pub use crate::link::{Folders, Link, Switch};
+pub use crate::meter::Meter;
+use crate::params::Parameters;
+pub use crate::state::Fields;
+pub use crate::transport::Playback;
+use crate::window::Window;
 
 /// The plugin. It never writes to the host's buffers.
-#[derive(Default)]
 struct Songscore {
     parameters: Arc<Parameters>,
     /// Outlives activations, so that the timeline and the loaded pack do.
@@ -35,10 +49,25 @@ struct Songscore {
     meter: Option<Meter>,
 }
 
-#[derive(Default, Params)]
-struct Parameters {}
+impl Default for Songscore {
+    fn default() -> Self {
+        let link = Link::new(Folders::from_environment());
+        Self { parameters: Arc::new(Parameters::new(&link)), link, meter: None }
+    }
+}
 
-/// The sidechain is declared, though not yet heard, because hosts store a plugin's buses.
+impl Drop for Songscore {
+    fn drop(&mut self) {
+        self.link.close();
+    }
+}
+
+/// Left and right, which for mono are the same.
+fn stereo<'a>(buffer: &'a Buffer) -> Option<[&'a [f32]; 2]> {
+    let channels = buffer.as_slice_immutable();
+    Some([channels.first()?, channels.last()?])
+}
+
 const fn layout(name: &'static str, channels: &'static [NonZeroU32]) -> AudioIOLayout {
     AudioIOLayout {
         main_input_channels: Some(channels[0]),
@@ -62,7 +91,7 @@ impl Plugin for Songscore {
     const AUDIO_IO_LAYOUTS: &[AudioIOLayout] =
         &[layout("Stereo", &[new_nonzero_u32(2)]), layout("Mono", &[new_nonzero_u32(1)])];
 
-    type Editor = EguiEditor<editor::App>;
+    type Editor = Window;
     type SysExMessage = ();
     type BackgroundTask = ();
 
@@ -82,7 +111,7 @@ impl Plugin for Songscore {
     }
 
     fn editor(&mut self, _: AsyncExecutor<Self>) -> Option<Self::Editor> {
-        editor::create(self.link.clone())
+        Window::new(self.link.clone(), self.parameters.clone())
     }
 
     fn activate(
@@ -96,7 +125,7 @@ impl Plugin for Songscore {
         let offline =
             context.plugin_api() == PluginApi::Clap && buffers.process_mode == ProcessMode::Offline;
         let rate = buffers.sample_rate.round() as u32;
-        self.meter = Some(Meter::start(&self.link, Settings::from_environment(rate, offline)));
+        self.meter = Some(Meter::start(&self.link, rate, offline));
         true
     }
 
@@ -109,15 +138,18 @@ impl Plugin for Songscore {
     fn process(
         &mut self,
         buffer: &mut Buffer,
-        _: &mut AuxiliaryBuffers,
+        auxiliary: &mut AuxiliaryBuffers,
         context: &mut impl ProcessContext<Self>,
     ) -> ProcessStatus {
-        let channels = buffer.as_slice_immutable();
         // Live flushes parameters with no channels.
-        if let (Some(meter), Some(left), Some(right)) =
-            (&mut self.meter, channels.first(), channels.last())
-        {
-            meter.process(left, right, Playback::from(context.transport()));
+        if let (Some(meter), Some(mix)) = (&mut self.meter, stereo(buffer)) {
+            meter.process(&Block {
+                mix,
+                sidechain: auxiliary.inputs.first().and_then(stereo).unwrap_or_default(),
+                playback: context.transport().into(),
+                beat: transport::beat(context.transport()),
+                arrived: Instant::now(),
+            });
         }
         // Otherwise a host may skip silence, which would split a bounce in two.
         ProcessStatus::KeepAlive

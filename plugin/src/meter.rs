@@ -1,39 +1,12 @@
 //! One activation of the plugin: the capture, and the engine thread behind it.
 
-use std::panic::{self, AssertUnwindSafe};
-use std::path::PathBuf;
 use std::sync::Arc;
-use std::thread::{self, JoinHandle};
+use std::thread::JoinHandle;
 
-use thread_priority::{ThreadPriority, ThreadPriorityValue};
-
-use crate::capture::Capture;
-use crate::link::Activity;
+use crate::capture::{Block, Capture};
+use crate::view::{Activity, PackState};
 use crate::worker::Worker;
-use crate::{Link, Playback};
-
-/// Of 99, where 50 is normal: the host and its other plugins come first.
-const ENGINE_PRIORITY: u8 = 35;
-
-/// What an activation runs with.
-#[derive(Debug, Clone)]
-pub struct Settings {
-    /// The host's sample rate in Hz.
-    pub rate: u32,
-    /// Whether the host has said, believably, that it renders offline.
-    pub offline: bool,
-    /// A pack to use in place of the built-in one.
-    pub pack: Option<PathBuf>,
-    /// A folder to use in place of `Documents/Songscore`.
-    pub reports: Option<PathBuf>,
-}
-
-impl Settings {
-    pub(crate) fn from_environment(rate: u32, offline: bool) -> Self {
-        let path = |name| std::env::var_os(name).filter(|path| !path.is_empty()).map(PathBuf::from);
-        Self { rate, offline, pack: path("SONGSCORE_PACK"), reports: path("SONGSCORE_REPORT_DIR") }
-    }
-}
+use crate::{Link, jobs};
 
 /// The audio thread's end of a running meter. Dropping it finishes any bounce's report first.
 pub struct Meter {
@@ -45,39 +18,39 @@ pub struct Meter {
 struct EngineThread(Option<JoinHandle<()>>);
 
 impl Meter {
-    /// Allocates the ring and starts the engine thread, which loads nothing until it hears sound.
-    pub fn start(link: &Arc<Link>, settings: Settings) -> Self {
-        let (capture, ring) = Capture::new(link.clone(), settings.rate, settings.offline);
-        let (worker, engine_link) = (Worker::new(link.clone(), ring, settings), link.clone());
-        let engine = thread::Builder::new().name("songscore".into()).spawn(move || {
-            if let Ok(priority) = ThreadPriorityValue::try_from(ENGINE_PRIORITY) {
-                // A system that refuses leaves the thread as it was, which works too.
-                ThreadPriority::Crossplatform(priority).set_for_current().ok();
-            }
-            if let Err(panic) = panic::catch_unwind(AssertUnwindSafe(|| worker.run())) {
-                let text = panic.downcast_ref::<String>().map(String::as_str);
-                let cause = text.or(panic.downcast_ref::<&str>().copied());
-                report_stopped(&engine_link, cause.unwrap_or("an unknown fault"));
+    /// Allocates the ring for `rate` Hz and starts the engine thread. `offline` is whether the
+    /// host has said, believably, that it renders offline.
+    pub fn start(link: &Arc<Link>, rate: u32, offline: bool) -> Self {
+        link.update(|view| {
+            view.rest(Activity::Silent);
+            if matches!(view.pack, PackState::Failed(_)) {
+                view.pack = PackState::Unloaded;
             }
         });
-        let engine = engine.inspect_err(|cause| report_stopped(link, &cause.to_string()));
-        Self { capture, _engine: EngineThread(engine.ok()) }
+        let (capture, ring) = Capture::new(link.clone(), rate, offline);
+        let worker = Worker::new(link.clone(), ring, rate);
+        let engine = jobs::spawn(link, |_| worker.run(), report_stopped);
+        Self { capture, _engine: EngineThread(engine) }
     }
 
-    /// Hears one block. For mono, pass the same channel twice.
-    pub fn process(&mut self, left: &[f32], right: &[f32], playback: Playback) {
-        self.capture.process(left, right, playback);
+    /// Hears one block.
+    pub fn process(&mut self, block: &Block) {
+        self.capture.process(block);
     }
 
     /// Ends the take, as a stop or a seek does.
     pub fn end_take(&mut self) {
         self.capture.end_take();
     }
+
+    /// The seconds of audio that the engine has yet to start on.
+    pub fn backlog_s(&self) -> f64 {
+        self.capture.backlog_s()
+    }
 }
 
 fn report_stopped(link: &Link, cause: &str) {
-    let message = format!("The engine has stopped: {cause}.");
-    link.update(|snapshot| snapshot.activity = Activity::Failed(message));
+    link.update(|view| view.rest(Activity::Failed(format!("The engine has stopped: {cause}."))));
 }
 
 impl Drop for EngineThread {

@@ -1,48 +1,58 @@
-//! Writes a bounce's report to disk.
+//! Writes reports, each as a page and as JSON.
 
-use std::fs::{self, File};
-use std::io::{self, ErrorKind, Write};
-use std::path::{Path, PathBuf};
+use std::io;
+use std::path::PathBuf;
 
-use songscore_engine::Report;
+use jiff::ZonedDateTime;
+use songscore_engine::{Report, Status, page, write_new};
 
-/// Writes to `folder`, or else to `Documents/Songscore`. The error is a sentence for the user.
-pub(crate) fn write(report: &Report, folder: Option<PathBuf>) -> Result<PathBuf, String> {
+use crate::Link;
+use crate::memory::{Memory, Origin};
+use crate::view::Notice;
+
+/// The one chosen in the project, or the environment's, or `Documents/Songscore`.
+pub(crate) fn folder(link: &Link, memory: &Memory) -> Option<PathBuf> {
     let documents = || dirs::document_dir().or_else(|| Some(dirs::home_dir()?.join("Documents")));
-    let folder = (folder.or_else(|| Some(documents()?.join("Songscore"))))
-        .ok_or("The report was not written: this user has no Documents folder.")?;
-    let name = jiff::ZonedDateTime::now().strftime("Songscore %Y-%m-%d %H.%M.%S").to_string();
-    write_new(report, &folder, &name).map_err(|cause| {
-        format!("The report could not be written to {}: {cause}.", folder.display())
-    })
+    let chosen = memory.folder.as_ref().map(PathBuf::from).or_else(|| link.folders.reports.clone());
+    chosen.or_else(|| Some(documents()?.join("Songscore")))
 }
 
-/// Never overwrites: a name that is taken gets a number.
-fn write_new(report: &Report, folder: &Path, name: &str) -> io::Result<PathBuf> {
-    let json = serde_json::to_string(report)? + "\n";
-    fs::create_dir_all(folder)?;
-    let mut path = folder.join(format!("{name}.json"));
-    for number in 2.. {
-        match File::create_new(&path) {
-            Err(cause) if cause.kind() == ErrorKind::AlreadyExists => {
-                path = folder.join(format!("{name} ({number}).json"));
-            }
-            file => return file?.write_all(json.as_bytes()).map(|()| path),
-        }
-    }
-    unreachable!("the numbers never run out")
+/// `Bounce, 2 Mar 2026 14:05`.
+pub(crate) fn dated(title: &str) -> String {
+    format!("{title}, {}", ZonedDateTime::now().strftime("%-d %b %Y %H:%M"))
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn two_reports_in_one_second_are_both_kept() {
-        let folder = tempfile::tempdir().unwrap();
-        let write = |cause| write_new(&Report::failed(None, &cause), folder.path(), "now").unwrap();
-        let paths = ["first", "second"].map(write);
-        assert_eq!(paths, ["now.json", "now (2).json"].map(|name| folder.path().join(name)));
-        assert!(fs::read_to_string(&paths[0]).unwrap().contains("first"));
+/// Keeps a bounce or a print as a snapshot, and writes its report.
+pub(crate) fn of_a_bounce(link: &Link, title: &str, report: Report, offset_s: f64) {
+    let title = dated(title);
+    if report.status == Status::Scored {
+        link.update(|view| {
+            view.remember().shelve(title.clone(), Origin::Bounce, report.clone(), offset_s)
+        });
     }
+    write(link, &title, &report, offset_s);
+}
+
+/// Writes `report`, whose time zero is at `offset_s` in the project, and tells the editor where.
+pub(crate) fn write(link: &Link, title: &str, report: &Report, offset_s: f64) {
+    let memory = link.view().memory.clone();
+    let report = memory.without_intended(report, offset_s);
+    let name = ZonedDateTime::now().strftime("Songscore %Y-%m-%d %H.%M.%S").to_string();
+    let write = |folder: &PathBuf| -> io::Result<_> {
+        let html = page(&report, title, &memory.ruler().shifted(-offset_s));
+        write_new(
+            folder,
+            &name,
+            &[("html", html), ("json", serde_json::to_string(&report)? + "\n")],
+        )
+    };
+    let notice = match folder(link, &memory).map(|folder| (write(&folder), folder)) {
+        Some((Ok(path), _)) => Notice::Report(path),
+        Some((Err(cause), folder)) => Notice::Problem(format!(
+            "The report could not be written to {}: {cause}.",
+            folder.display()
+        )),
+        None => Notice::Problem("The report was not written: choose a folder under Bounce.".into()),
+    };
+    link.update(|view| view.notice = Some(notice));
 }

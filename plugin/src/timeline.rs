@@ -1,82 +1,106 @@
-//! The song as it was last heard: windows by their position in the host's project.
+//! The song as it was last heard, by position in the host's project.
 
 use std::ops::Range;
+use std::sync::{Arc, OnceLock};
 
-use songscore_engine::Window;
+use serde::{Deserialize, Serialize};
+use songscore_engine::{Finding, Legend, Report, Song, Spans, Window, overlap_s};
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Timeline {
-    /// In order of their centres.
-    windows: Vec<Window>,
-    /// The take that each of `windows` came from.
-    takes: Vec<u64>,
+    /// Of the pack that scored all of it.
+    pub legend: Option<Legend>,
+    pub song: Song,
+    /// What has been heard since the mix last changed.
+    pub current: Spans,
     /// What the engine had to skip, and has not heard since.
-    gaps: Vec<Range<f64>>,
-}
-
-/// Where a window is drawn, and what decides whether a later take replaces it.
-pub(crate) fn centre_s(window: &Window) -> f64 {
-    (window.start_s + window.end_s) / 2.0
+    pub gaps: Spans,
+    /// Kept, because what is shown depends on what was shown before.
+    findings: Vec<Finding>,
+    #[serde(skip)]
+    report: OnceLock<Option<Report>>,
 }
 
 impl Timeline {
-    pub fn windows(&self) -> &[Window] {
-        &self.windows
+    /// The only way to change one, because its report must then be made again.
+    pub fn edit(timeline: &mut Arc<Self>) -> &mut Self {
+        let timeline = Arc::make_mut(timeline);
+        timeline.report.take();
+        timeline
     }
 
-    pub fn gaps(&self) -> &[Range<f64>] {
-        &self.gaps
-    }
-
-    /// Adds `window` in place of other takes' windows whose centres it covers.
-    pub fn insert(&mut self, take: u64, window: Window) {
-        let span = window.start_s..window.end_s;
-        (self.takes, self.windows) = (self.takes.drain(..).zip(self.windows.drain(..)))
-            .filter(|(other, old)| *other == take || !span.contains(&centre_s(old)))
-            .unzip();
-        self.close_gaps(&span);
-        let index = self.windows.partition_point(|old| centre_s(old) < centre_s(&window));
-        self.windows.insert(index, window);
-        self.takes.insert(index, take);
-    }
-
-    pub fn insert_gap(&mut self, gap: Range<f64>) {
-        self.close_gaps(&gap);
-        self.gaps.push(gap);
-    }
-
-    fn close_gaps(&mut self, span: &Range<f64>) {
-        let outside = |gap: &Range<f64>| {
-            [gap.start..gap.end.min(span.start), gap.start.max(span.end)..gap.end]
+    /// There is none until something has been heard.
+    pub fn report(&self) -> Option<&Report> {
+        let make = || {
+            let legend = self.legend.as_ref().filter(|_| !self.song.windows.is_empty())?;
+            let mut report = Report { findings: self.findings.clone(), ..self.song.report(legend) };
+            let stale = self.stale().seconds();
+            if stale > 0.0 {
+                let warning = format!("{stale:.0} s were last heard before the mix was changed.");
+                report.warnings.push(warning);
+            }
+            if !self.gaps.is_empty() {
+                report.incomplete = true;
+                report.warnings.push("Some audio was skipped while the computer was busy.".into());
+            }
+            Some(report)
         };
-        self.gaps = self.gaps.iter().flat_map(outside).filter(|gap| !gap.is_empty()).collect();
+        self.report.get_or_init(make).as_ref()
     }
-}
 
-#[cfg(test)]
-mod tests {
-    use super::*;
+    /// What was last heard before the mix changed elsewhere.
+    pub fn stale(&self) -> Spans {
+        let mut stale = self.song.heard();
+        self.current.iter().for_each(|span| stale.remove(span));
+        stale
+    }
 
-    fn play(timeline: &mut Timeline, take: u64, starts_s: &[f64]) {
-        for &start_s in starts_s {
-            timeline.insert(take, Window { start_s, end_s: start_s + 10.0, ..Window::default() });
+    /// Whether most of `span` may be out of date.
+    pub fn is_stale(&self, span: &Range<f64>) -> bool {
+        2.0 * self.current.overlap_s(span) < span.end - span.start
+    }
+
+    /// Brings the findings up to date with the windows.
+    ///
+    /// The current part is judged by itself, so a looped chorus gets its findings at once. While a
+    /// take is still playing, a new finding needs its evidence and an old one stays as long as its
+    /// windows agree: a share of a song that is still growing would come and go.
+    pub fn update_findings(&mut self, is_playing: bool) {
+        let Some(Legend { faults, .. }) = &self.legend else { return };
+        let is_current = |window: &Window| self.current.holds(window.centre_s());
+        let has = |list: &[Finding], finding: &Finding| {
+            list.iter()
+                .any(|o| o.kind == finding.kind && overlap_s(&o.span(), &finding.span()) > 0.0)
+        };
+        // Of a finding's windows: how many there are, and how many have its fault.
+        let count = |finding: &Finding| {
+            let inside =
+                self.song.windows.iter().filter(|w| finding.span().contains(&w.centre_s()));
+            (
+                inside.clone().count(),
+                inside.filter(|w| w.faults.contains_key(&finding.kind)).count(),
+            )
+        };
+        let is_evident = |finding: &Finding| {
+            let fault = faults.iter().find(|fault| fault.kind == finding.kind);
+            fault.is_some_and(|fault| fault.is_evident(count(finding).1, finding.strength))
+        };
+
+        let mut findings = self.song.findings(faults, is_current);
+        findings.retain(|found| !is_playing || is_evident(found) || has(&self.findings, found));
+        let mut stale = self.song.findings(faults, |window| !is_current(window));
+        stale.retain(|found| has(&self.findings, found));
+        findings.extend(stale);
+        for old in self.findings.iter().filter(|_| is_playing) {
+            let (windows, faulty) = count(old);
+            if 2 * faulty > windows && !has(&findings, old) {
+                findings.push(old.clone());
+            }
         }
-    }
-
-    #[test]
-    fn a_new_take_replaces_the_windows_whose_centres_it_covers() {
-        let mut timeline = Timeline::default();
-        play(&mut timeline, 1, &[0.0, 5.0, 10.0, 15.0, 20.0, 25.0]);
-        play(&mut timeline, 2, &[12.0, 17.0]);
-        let starts: Vec<_> = timeline.windows().iter().map(|window| window.start_s).collect();
-        assert_eq!(starts, [0.0, 5.0, 12.0, 17.0, 25.0]);
-    }
-
-    #[test]
-    fn hearing_part_of_a_gap_closes_that_part() {
-        let mut timeline = Timeline::default();
-        timeline.insert_gap(0.0..30.0);
-        play(&mut timeline, 2, &[8.0]);
-        assert_eq!(timeline.gaps(), [0.0..8.0, 18.0..30.0]);
+        findings.sort_by(|a, b| {
+            let stale = |finding: &Finding| self.is_stale(&finding.span());
+            stale(a).cmp(&stale(b)).then(b.strength.total_cmp(&a.strength))
+        });
+        self.findings = findings;
     }
 }

@@ -2,6 +2,7 @@
 
 mod bounces;
 mod failures;
+mod project;
 
 use std::ffi::OsStr;
 use std::path::Path;

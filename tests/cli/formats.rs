@@ -3,10 +3,8 @@
 use std::fs;
 
 use songscore_engine::Status;
-use songscore_tests::{Audio, assert_close, assert_same_scores, score};
+use songscore_tests::{Audio, assert_close, assert_same_scores, ffmpeg, score};
 use tempfile::TempDir;
-
-use crate::ffmpeg;
 
 fn converted(song: &Audio, options: &str, name: &str) -> songscore_engine::Report {
     let folder = TempDir::new().unwrap();

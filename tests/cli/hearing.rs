@@ -1,9 +1,7 @@
 //! What moves the scores and the meters, and what must not.
 
-use std::process::Command;
-
 use songscore_engine::Report;
-use songscore_tests::{Audio, assert_same_scores};
+use songscore_tests::{Audio, assert_same_meters, assert_same_scores};
 
 fn chorus() -> Audio {
     Audio::cc0().cut(55.0..85.0)
@@ -41,7 +39,7 @@ fn hiss_and_inverted_phase_lower_the_cc0_song_and_are_named() {
     let (song, mut rng) = (chorus(), fastrand::Rng::with_seed(1));
     let clean = song.score();
     let hissing = song.map(|frame| frame.map(|x| x + 0.06 * (rng.f32() - 0.5)));
-    for (kind, damaged) in [("hiss", hissing), ("out_of_phase", song.map(|[l, r]| [l, -r]))] {
+    for (kind, damaged) in [("hiss", hissing), ("out_of_phase", song.out_of_phase())] {
         let report = damaged.score();
         assert!(quality(&report) < quality(&clean) - 2.0, "{kind}");
         assert!(report.findings.iter().any(|finding| finding.kind == kind), "{kind}");
@@ -75,20 +73,8 @@ fn the_song_score_is_equation_11_over_the_windows() {
 
 #[test]
 fn the_meters_agree_with_ffmpeg_on_the_cc0_song() {
-    let (folder, song) = (tempfile::tempdir().unwrap(), Audio::cc0().cut(10.0..70.0));
-    let mut ffmpeg = Command::new("ffmpeg");
-    ffmpeg.arg("-i").arg(song.write(folder.path().join("song.wav")));
-    let log = ffmpeg.args(["-af", "ebur128=peak=true", "-f", "null", "-"]).output().unwrap().stderr;
-    let log = String::from_utf8(log).unwrap();
-    let summary = |label| {
-        let figure = log.rsplit_once(label).unwrap().1.split_whitespace().next().unwrap();
-        figure.parse::<f32>().unwrap()
-    };
-
-    let meters = song.score().meters;
-    assert!((meters.integrated_lufs.unwrap() - summary(" I:")).abs() <= 0.15);
-    assert!((meters.true_peak_dbtp.unwrap() - summary(" Peak:")).abs() <= 0.15);
-    assert!((meters.loudness_range_lu.unwrap() - summary(" LRA:")).abs() <= 0.3);
+    let song = Audio::cc0().cut(10.0..70.0);
+    assert_same_meters(&song.score().meters, &song.ffmpeg_meters());
 }
 
 #[test]

@@ -46,9 +46,7 @@ fn the_stems_add_up_to_the_mix_at_any_rate_and_length() {
         for stem in [&vocals, &backing] {
             assert_eq!((stem.rate, stem.frames.len()), (rate, mix.frames.len()));
         }
-        let mut vocals = vocals.frames.iter();
-        let sum = backing.map(|[l, r]| vocals.next().map(|v| [v[0] + l, v[1] + r]).unwrap());
-        assert!(sdr(&mix, &sum) > 120.0);
+        assert!(sdr(&mix, &backing.plus(&vocals, 1.0)) > 120.0);
     }
 }
 

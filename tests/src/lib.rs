@@ -7,7 +7,9 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 use std::sync::LazyLock;
 
-use songscore_engine::{Frame, Report, Scores, Status};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use flate2::read::ZlibDecoder;
+use songscore_engine::{Frame, Gauge, Meters, Report, Scores, Status};
 use songscore_host::{built, decode, song};
 use tempfile::TempDir;
 
@@ -30,9 +32,7 @@ impl Audio {
     /// 130 s of a real song. A test that uses it has `cc0` in its name.
     pub fn cc0() -> Self {
         let [vocals, backing] = ["vocals", "accompaniment"].map(Self::cc0_stem);
-        let frames =
-            vocals.frames.iter().zip(backing.frames).map(|(v, b)| [v[0] + b[0], v[1] + b[1]]);
-        Self { frames: frames.collect(), rate: vocals.rate }
+        vocals.plus(&backing, 1.0)
     }
 
     /// The `vocals` or the `accompaniment` of [`Self::cc0`].
@@ -56,6 +56,86 @@ impl Audio {
     /// With `change` applied to every frame.
     pub fn map(&self, change: impl FnMut(Frame) -> Frame) -> Self {
         Self { frames: self.frames.iter().copied().map(change).collect(), ..*self }
+    }
+
+    /// With `other` added to it, at this gain.
+    pub fn plus(&self, other: &Self, gain: f32) -> Self {
+        let mut others = other.frames.iter();
+        self.map(|[l, r]| others.next().map_or([l, r], |o| [l + gain * o[0], r + gain * o[1]]))
+    }
+
+    /// At another level.
+    pub fn gained(&self, db: f32) -> Self {
+        self.map(|frame| frame.map(|sample| sample * 10_f32.powf(db / 20.0)))
+    }
+
+    /// With one channel turned over, which no pack can miss.
+    pub fn out_of_phase(&self) -> Self {
+        self.map(|[left, right]| [left, -right])
+    }
+
+    /// Through ffmpeg's `filters`.
+    pub fn filtered(&self, filters: &str) -> Self {
+        let folder = TempDir::new().unwrap();
+        let options = format!("-af {filters} -c:a pcm_f32le");
+        Self::read(&ffmpeg(
+            &self.write(folder.path().join("in.wav")),
+            &options,
+            folder.path().join("out.wav"),
+        ))
+    }
+
+    /// Through a master bus: 12 dB into a limiter, and 28 ms of latency in all.
+    pub fn mastered(&self) -> Self {
+        self.filtered("volume=12dB,alimiter=limit=0.7:level=false,adelay=23|23")
+    }
+
+    /// As a vocal at 44.1 kHz, its loudness less that of `backing` once their sum is mastered. The
+    /// limiter ducks the drums most, so this is not what it was before.
+    pub fn balance_when_mastered(&self, backing: &Self) -> f32 {
+        const LATENCY_FRAMES: usize = 219 + 1014;
+        let mix = backing.plus(self, 1.0);
+        let master = mix.mastered();
+        let dot = |a: &[Frame], b: &[Frame]| -> f32 {
+            a.as_flattened().iter().zip(b.as_flattened()).map(|(a, b)| a * b).sum()
+        };
+        let pieces = mix.frames.chunks(8).zip(master.frames[LATENCY_FRAMES..].chunks(8));
+        let gains: Vec<_> =
+            pieces.flat_map(|(mix, out)| [dot(mix, out) / (dot(mix, mix) + 1e-12); 8]).collect();
+        let [vocal, backing] = [self, backing].map(|stem| {
+            let frames =
+                stem.frames.iter().zip(&gains).map(|(frame, gain)| frame.map(|x| x * gain));
+            Self { frames: frames.collect(), ..*stem }.ffmpeg_meters().integrated_lufs.unwrap()
+        });
+        vocal - backing
+    }
+
+    /// What ffmpeg's `ebur128` measures, and the correlation from its `astats`.
+    pub fn ffmpeg_meters(&self) -> Meters {
+        let folder = TempDir::new().unwrap();
+        let file = self.write(folder.path().join("song.wav"));
+        let log = |filters: &str| {
+            let mut ffmpeg = Command::new("ffmpeg");
+            ffmpeg.arg("-i").arg(&file).args(["-af", filters, "-f", "null", "-"]);
+            String::from_utf8(ffmpeg.output().unwrap().stderr).unwrap()
+        };
+        let figures = |log: &str, label: &str| -> Vec<f32> {
+            log.split(label)
+                .skip(1)
+                .filter_map(|s| s.split_whitespace().next()?.parse().ok())
+                .collect()
+        };
+        let r128 = log("ebur128=peak=true");
+        let levels = figures(&log("pan=3c|c0=c0|c1=c1|c2=c0-c1,astats"), "RMS level dB:");
+        let [left, right, apart] = [0, 1, 2].map(|channel| 10_f32.powf(levels[channel] / 10.0));
+        Meters {
+            integrated_lufs: figures(&r128, " I:").pop(),
+            max_short_term_lufs: figures(&r128, " S:").into_iter().reduce(f32::max),
+            true_peak_dbtp: figures(&r128, " Peak:").pop(),
+            loudness_range_lu: figures(&r128, " LRA:").pop(),
+            stereo_correlation: Some((left + right - apart) / 2.0 / (left * right).sqrt()),
+            vocal_balance_lu: None,
+        }
     }
 
     /// With silence before and after.
@@ -96,6 +176,14 @@ pub fn songscore(arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Comm
     command
 }
 
+/// Runs ffmpeg on `input`, and returns `output`.
+pub fn ffmpeg(input: &Path, options: &str, output: PathBuf) -> PathBuf {
+    let mut command = Command::new("ffmpeg");
+    command.args(["-v", "error", "-i"]).arg(input).args(options.split_whitespace()).arg(&output);
+    assert!(command.status().expect("ffmpeg is installed").success());
+    output
+}
+
 /// The reports that `score --json` printed.
 pub fn json_lines(output: &Output) -> Vec<Report> {
     let text = std::str::from_utf8(&output.stdout).unwrap();
@@ -115,6 +203,25 @@ pub fn copy_of_the_pack() -> TempDir {
         fs::copy(file.path(), copy.path().join(file.file_name())).unwrap();
     }
     copy
+}
+
+/// Asserts that the delivery meters agree to about the last figure that ffmpeg prints.
+#[track_caller]
+pub fn assert_same_meters(actual: &Meters, expected: &Meters) {
+    for (gauge, tolerance) in Gauge::ALL.iter().zip([0.15, 0.15, 0.3, 0.15, 0.015]) {
+        let [actual, expected] = [actual, expected].map(|meters| (gauge.value)(meters).unwrap());
+        assert!(
+            (actual - expected).abs() <= tolerance,
+            "{} is {actual}, not {expected}",
+            gauge.name
+        );
+    }
+}
+
+/// The memory inside the text that the plugin saves.
+pub fn unpack_memory(text: &str) -> serde_json::Value {
+    let packed = BASE64_STANDARD.decode(text.strip_prefix("1:").unwrap()).unwrap();
+    serde_json::from_reader(ZlibDecoder::new(&packed[..])).unwrap()
 }
 
 /// Asserts that both have the same dimensions scored, no more than `points` apart.

@@ -43,7 +43,7 @@ def assert_reported(reports):
         return {name: score and score["value"] for name, score in part["scores"].items()}
 
     def check(file):
-        [report] = [json.loads(path.read_text()) for path in reports.iterdir()]
+        [report] = [json.loads(path.read_text()) for path in reports.glob("*.json")]
         command = [BINARY, "score", "--json", file]
         expected = json.loads(subprocess.run(command, check=True, capture_output=True).stdout)
         assert (report["status"], report["incomplete"]) == ("scored", False)

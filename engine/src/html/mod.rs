@@ -91,13 +91,13 @@ fn results(report: &Report, model: &Model, ruler: &Ruler) -> Markup {
                 figure {
                     h3 {
                         (label)
-                        span { (format!("weakest at {}: {:.1}", ruler.span(&window.span()), score.value)) }
+                        span { (format!("lowest is {:.1}, at {}", score.value, ruler.span(&window.span()))) }
                     }
                     (timeline.scores(name, model.scale, colour))
                 }
             }
         }
-        figure { h3 { "Loudness" span { "LUFS" } } (timeline.measure(|w| w.loudness_lufs, "plain")) }
+        figure { h3 { "Loudness" span { "LUFS" } } (timeline.loudness()) }
         figure { h3 { "Voice and findings" } (timeline.lanes()) }
 
         h2 { "Tone and vocal" }
@@ -114,7 +114,7 @@ fn results(report: &Report, model: &Model, ruler: &Ruler) -> Markup {
         @if report.meters.vocal_balance_lu.is_some() {
             figure {
                 h3 { "Vocal against backing" span { "LU. " (report.vocals.note) } }
-                (timeline.measure(|window| window.vocal_balance_lu, "c1"))
+                (timeline.vocal_balance())
             }
         }
 

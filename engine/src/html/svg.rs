@@ -103,10 +103,23 @@ impl<'a> Timeline<'a> {
         frame.draw(&self.ticks, colour, content)
     }
 
-    pub fn measure(&self, value: fn(&Window) -> Option<f32>, colour: &str) -> Markup {
-        let windows = &self.report.windows;
-        let range = plot::range(windows.iter().filter_map(value), 6.0);
-        let frame = self.frame(72.0, range.unwrap_or(0.0..=1.0));
+    pub fn loudness(&self) -> Markup {
+        let value = |window: &Window| window.loudness_lufs;
+        let range = plot::range(self.report.windows.iter().filter_map(value), 4.0);
+        self.measure(value, range.unwrap_or(0.0..=1.0), "plain")
+    }
+
+    pub fn vocal_balance(&self) -> Markup {
+        self.measure(plot::vocal_balance, plot::vocal_balance_range(&self.report.windows), "c1")
+    }
+
+    fn measure(
+        &self,
+        value: fn(&Window) -> Option<f32>,
+        range: RangeInclusive<f32>,
+        colour: &str,
+    ) -> Markup {
+        let (windows, frame) = (&self.report.windows, self.frame(72.0, range));
         let content = html! {
             (frame.levels())
             @for line in plot::lines(windows, value) {

@@ -16,6 +16,8 @@ const SAME_DB: f64 = 0.1;
 /// Random modulation and round-robin samples stay inside these: on average, and in one cell.
 const SHIFT_DB: f64 = 0.3;
 const STRAY_DB: f64 = 3.0;
+/// Fewer than this can agree by chance.
+const STEADY_CELLS: usize = 6;
 
 /// How alike two hearings are, once their levels are matched.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -54,7 +56,11 @@ impl Difference {
         for band in 0..pairs.first()?[0].1.len() {
             let changes = pairs.iter().map(|[old, new]| new.1[band] - old.1[band] - gain_db);
             let worst = changes.clone().map(f64::abs).fold(0.0, f64::max);
-            if mean(changes).abs() > SHIFT_DB || worst > STRAY_DB {
+            let shift = mean(changes.clone());
+            let error = (mean(changes.map(|db| (db - shift).powi(2))) / pairs.len() as f64).sqrt();
+            // A small move of a fader shifts the cells all one way, and chance does not.
+            let is_steady = pairs.len() >= STEADY_CELLS && shift.abs() > SAME_DB.max(5.0 * error);
+            if is_steady || shift.abs() > SHIFT_DB || worst > STRAY_DB {
                 likeness = Likeness::Changed;
             } else if worst > SAME_DB {
                 likeness = likeness.max(Likeness::Close);

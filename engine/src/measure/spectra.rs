@@ -95,14 +95,14 @@ impl Spectra {
     /// A sentence on where the backing masks the voice.
     pub fn masking(&self) -> String {
         let name = |run: Range<usize>| match &self.bands_hz[run] {
-            [low, .., high] => format!("{} to {}", hertz(*low), hertz(*high)),
-            one => one.iter().copied().map(hertz).collect(),
+            [low, .., high] => format!("from {} to {}", hertz(*low), hertz(*high)),
+            one => one.iter().map(|&centre| format!("near {}", hertz(centre))).collect(),
         };
         let runs: Vec<_> = self.masked_runs().into_iter().map(name).collect();
         match &runs[..] {
             _ if self.vocal.is_empty() => "No vocal was heard.".into(),
             [] => "The backing does not mask the voice in any band.".into(),
-            runs => format!("The backing masks the voice at {}.", runs.join(", ")),
+            runs => format!("The backing masks the voice {}.", runs.join(" and ")),
         }
     }
 }

@@ -13,7 +13,7 @@ use crate::pack::Framing;
 
 const BLOCK_S: f64 = 0.4;
 /// Further under the backing than this, a vocal bus has only the tail of its reverb.
-const AUDIBLE_LU: f64 = -20.0;
+const AUDIBLE_LU: f64 = -25.0;
 const GATE_LU: f64 = 10.0;
 /// BS.1770's two filters at 48 kHz: the numerator and the denominator of each.
 const K_FILTERS: [[[f64; 3]; 2]; 2] = [
@@ -56,6 +56,19 @@ impl Stems {
 impl Slice {
     pub fn seconds(&self) -> f64 {
         self.end_s - self.start_s
+    }
+
+    /// The part of it that is in `span`, unless that is less than half a block.
+    pub fn part(&self, span: Range<f64>) -> Option<Self> {
+        let (start_s, end_s) = (self.start_s.max(span.start), self.end_s.min(span.end));
+        let block = |seconds: f64| {
+            ((seconds - self.start_s) / self.seconds() * self.stems.blocks.len() as f64).round()
+                as usize
+        };
+        let blocks =
+            self.stems.blocks.get(block(start_s)..block(end_s)).filter(|b| !b.is_empty())?;
+        let stems = Stems { blocks: blocks.to_vec(), ..self.stems.clone() };
+        Some(Self { start_s, end_s, stems, ..self.clone() })
     }
 
     pub fn centre_s(&self) -> f64 {

@@ -1,43 +1,62 @@
-//! The lines under the lanes: the last report, what was skipped, and the longest findings.
+//! The bottom line: the last thing that happened out of sight, the pack in use, and the window's size.
 
-use egui::{Label, Ui};
-use songscore_engine::{Song, clock};
+use std::time::Instant;
+
+use egui::containers::menu::MenuButton;
+use egui::{Button, OpenUrl, Rect, Ui, Vec2, ViewportCommand, vec2};
 
 use super::theme::{self, text};
-use crate::link::Snapshot;
+use super::widgets::{line, row, row_from_right};
+use super::{Desk, SIZE, SMALLEST};
+use crate::view::{Notice, PackState};
 
-const LINES: usize = 4;
+const SIZES: [(&str, Vec2); 3] =
+    [("Small", SMALLEST), ("Medium", SIZE), ("Large", vec2(1600.0, 1000.0))];
 
-pub(super) fn show(ui: &mut Ui, snapshot: &Snapshot) {
-    let span = |start_s, end_s| format!("{} to {}", clock(start_s), clock(end_s));
-    let mut lines = Vec::new();
-    match &snapshot.report {
-        Some(Ok(path)) => lines.push((format!("Bounce report: {}", path.display()), theme::MUTED)),
-        Some(Err(cause)) => lines.push((cause.clone(), theme::ERROR)),
-        None => {}
+pub(super) fn show(ui: &mut Ui, rect: Rect, desk: &Desk) {
+    let mut right = row_from_right(ui, rect);
+    right.add_space(8.0);
+    size_menu(&mut right, desk);
+    right.add_space(10.0);
+    if let PackState::Ready(pack) = &desk.view.pack {
+        let model = pack.model();
+        let name = format!("Pack {} {} on {}", model.name, model.id, model.device.to_uppercase());
+        let help =
+            format!("Only scores from one pack can be compared. {}.", pack.manifest().licence);
+        right.label(text(name, theme::SMALL, theme::MUTED)).on_hover_text(help);
+        right.add_space(16.0);
     }
-    let gaps: Vec<_> =
-        snapshot.timeline.gaps().iter().map(|gap| span(gap.start, gap.end)).collect();
-    if !gaps.is_empty() {
-        let line =
-            format!("Skipped while the computer was busy: {}. Play it again.", gaps.join(", "));
-        lines.push((line, theme::WARNING));
-    }
-    if let Some(pack) = &snapshot.pack {
-        let mut song = Song::default();
-        song.windows = snapshot.timeline.windows().to_vec();
-        let findings = song.findings(&pack.manifest().faults, |_| true);
-        if findings.is_empty() && !snapshot.timeline.windows().is_empty() {
-            lines.push(("No faults heard so far.".into(), theme::MUTED));
+
+    let (words, color) = match &desk.view.notice {
+        Some(Notice::Report(page)) => {
+            if right.link(text("Open", theme::SMALL, theme::ACCENT)).clicked() {
+                ui.ctx().open_url(OpenUrl::new_tab(page.display()));
+            }
+            (format!("Report written to {}", page.display()), theme::TEXT)
         }
-        for finding in findings {
-            let line = format!("{}   {}", span(finding.start_s, finding.end_s), finding.message);
-            lines.push((line, theme::TEXT));
-        }
-    }
+        Some(Notice::Note(note)) => (note.clone(), theme::TEXT),
+        Some(Notice::Problem(problem)) => (problem.clone(), theme::ERROR),
+        None => return,
+    };
+    let mut left = row(ui, right.available_rect_before_wrap());
+    left.add_space(2.0);
+    line(&mut left, text(words, theme::SMALL, color));
+}
 
-    ui.add_space(6.0);
-    for (line, color) in lines.into_iter().take(LINES) {
-        ui.add(Label::new(text(line, 14.0, color)).truncate());
-    }
+fn size_menu(ui: &mut Ui, desk: &Desk) {
+    let button = Button::new(text("Size", theme::SMALL, theme::ACCENT)).frame(false);
+    MenuButton::from_button(button).ui(ui, |ui| {
+        for (name, size) in SIZES {
+            if ui.button(name).clicked() {
+                let note =
+                    "If the host has kept the old size, close this window and open it again.";
+                desk.link.update(|view| {
+                    view.remember().size = Some(size.into());
+                    (view.sized, view.notice) =
+                        (Some(Instant::now()), Some(Notice::Note(note.into())));
+                });
+                ui.send_viewport_cmd(ViewportCommand::InnerSize(size));
+            }
+        }
+    });
 }

@@ -1,37 +1,150 @@
-//! The top line: what the meter is doing, and with which pack.
+//! The top line: what the meter is doing, and the buttons that act on the timeline.
 
-use egui::{Align, Button, Layout, Sense, Ui, vec2};
+use egui::{Button, Color32, Painter, Pos2, Rect, Sense, Shape, Stroke, Ui, vec2};
 
-use super::theme::{self, text};
-use crate::Link;
-use crate::link::{Activity, Snapshot};
+use super::theme::{self, bold, text};
+use super::widgets::{button, cut_top, line, row, row_from_right};
+use super::{Desk, GAP};
+use crate::view::{Activity, PackState, View};
+use crate::{Switch, reports};
 
-pub(super) fn show(ui: &mut Ui, snapshot: &Snapshot, link: &Link) {
-    let (status, color) = match snapshot.activity {
-        Activity::Failed(_) => ("Not scoring", theme::ERROR),
-        _ if link.is_overflowing() => ("Falling behind", theme::WARNING),
-        Activity::Silent => ("Waiting for sound", theme::MUTED),
-        Activity::Loading => ("Loading the model", theme::WARNING),
-        Activity::Listening => ("Listening", theme::GOOD),
-        Activity::Bouncing => ("Scoring the bounce", theme::GOOD),
+const ALERT_HEIGHT: f32 = 38.0;
+
+#[derive(Clone, Copy)]
+enum Lamp {
+    Ring,
+    Dots,
+    Disc,
+    Triangle,
+    Cross,
+}
+
+pub(super) fn show(ui: &mut Ui, rect: Rect, desk: &mut Desk) {
+    let (lamp, color, status, help) = status(desk);
+    let mut left = row(ui, rect);
+    left.add_space(2.0);
+    left.label(bold("Songscore", 19.0, theme::TEXT));
+    left.add_space(14.0);
+    let (socket, _) = left.allocate_exact_size(vec2(16.0, 16.0), Sense::hover());
+    lamp.paint(left.painter(), socket.center(), color);
+    left.label(bold(status, 15.0, color)).on_hover_text(help);
+
+    let (ui, view, link) = (&mut row_from_right(ui, rect), desk.view, desk.link);
+    let has_scores = desk.report.is_some_and(|report| report.why_unscored().is_none());
+    let help = "Write the timeline as a web page for a client, and as JSON.";
+    if let (true, Some(report)) = (button(ui, has_scores, "Export report", help), desk.report) {
+        link.export(reports::dated("Mix"), report.clone(), 0.0);
+    }
+    if button(ui, has_scores, "Snapshot", "Keep the timeline as it is now, to compare with later.")
+    {
+        link.update(View::take_snapshot);
+        desk.open.tab = super::Tab::Compare;
+    }
+    ui.add_space(12.0);
+    let has_timeline = desk.report.is_some() || !view.memory.timeline.gaps.is_empty();
+    if button(ui, has_timeline, "Reset", "Empty the timeline and the meters. Snapshots stay.") {
+        link.update(View::reset);
+    }
+    if button(ui, !view.redo.is_empty(), "Redo", "Bring back what was undone.") {
+        link.update(View::redo);
+    }
+    let help = "Put the timeline back as it was before the last pass that changed it, or a reset.";
+    if button(ui, !view.undo.is_empty(), "Undo", help) {
+        link.update(View::undo);
+    }
+    ui.add_space(12.0);
+    let is_held = link.is_on(Switch::Hold);
+    let hold = match is_held {
+        true => {
+            Button::new(bold("Timeline held", theme::BODY, theme::BACKGROUND)).fill(theme::WARNING)
+        }
+        false => Button::new("Hold"),
     };
-    ui.horizontal(|ui| {
-        ui.label(text("Songscore", 22.0, theme::TEXT));
-        ui.add_space(12.0);
-        let (lamp, _) = ui.allocate_exact_size(vec2(10.0, 26.0), Sense::hover());
-        ui.painter().circle_filled(lamp.center(), 5.0, color);
-        ui.label(text(status, 16.0, color));
+    let help = "Freeze the timeline while you solo a track or play a reference. Now keeps moving.";
+    if ui.add(hold).on_hover_text(help).clicked() {
+        desk.switch(Switch::Hold, !is_held);
+    }
+}
 
-        let Some(pack) = &snapshot.pack else { return };
-        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            let clear = Button::new(text("Clear", 14.0, theme::TEXT)).min_size(vec2(64.0, 26.0));
-            if ui.add(clear).on_hover_text("Forget what has been heard so far.").clicked() {
-                link.update(|snapshot| snapshot.timeline = Default::default());
-            }
-            ui.add_space(8.0);
-            let model = pack.model();
-            let name = format!("{} {} on {}", model.name, model.id, model.device.to_uppercase());
-            ui.label(text(name, 13.0, theme::MUTED)).on_hover_text(&pack.manifest().licence);
+/// Takes room from the top of `rest` for whatever the user must not miss.
+pub(super) fn show_alerts(ui: &mut Ui, rest: &mut Rect, desk: &Desk) {
+    let mut alert = |color: Color32| {
+        let rect = cut_top(rest, ALERT_HEIGHT);
+        cut_top(rest, GAP);
+        ui.painter().rect_filled(rect, theme::RADIUS, color.gamma_multiply(0.14));
+        row_from_right(ui, rect.shrink2(vec2(theme::PADDING, 0.0)))
+    };
+    let say = |ui: &mut Ui, words: String, color| {
+        line(&mut row(ui, ui.available_rect_before_wrap()), text(words, theme::BODY, color));
+    };
+    if let Some(cause) = desk.view.failure() {
+        say(&mut alert(theme::ERROR), cause.into(), theme::ERROR);
+    }
+    if let Some(refused) = &desk.view.refused {
+        let ui = &mut alert(theme::WARNING);
+        if button(ui, true, "Discard them", "Leave them out when the project is next saved.") {
+            desk.link.update(|view| (view.refused, view.is_unsaved) = (None, true));
+        }
+        let words =
+            format!("{} They cannot be shown, and are saved again untouched.", refused.reason);
+        say(ui, words, theme::WARNING);
+    }
+}
+
+fn status(desk: &Desk) -> (Lamp, Color32, &'static str, &'static str) {
+    let view = desk.view;
+    let has_no_vocal = view.live.now.as_ref().is_some_and(|now| now.spectra.vocal.is_empty());
+    let is_armed = desk.link.is_on(Switch::Capture);
+    match view.activity {
+        _ if view.failure().is_some() => {
+            (Lamp::Cross, theme::ERROR, "Not scoring", "Your audio passes through unchanged.")
+        }
+        _ if desk.link.is_overflowing() || view.activity == Activity::Behind => (
+            Lamp::Triangle,
+            theme::WARNING,
+            "Falling behind",
+            "The computer is too busy to score in time. Playback is not affected.",
+        ),
+        _ if !matches!(view.pack, PackState::Ready(_)) => {
+            (Lamp::Dots, theme::ACCENT, "Loading the model", "No audio is missed meanwhile.")
+        }
+        Activity::Bouncing => {
+            (Lamp::Disc, theme::ACCENT, "Scoring the bounce", "A report follows.")
+        }
+        Activity::Capturing if is_armed => {
+            (Lamp::Disc, theme::ACCENT, "Capturing this pass", "Stop to get its report.")
+        }
+        Activity::Silent if is_armed => {
+            (Lamp::Ring, theme::ACCENT, "Ready to capture", "The next pass gets a report.")
+        }
+        Activity::Silent => (Lamp::Ring, theme::MUTED, "Silent", "No sound is coming in."),
+        _ if has_no_vocal => {
+            (Lamp::Disc, theme::GOOD, "Listening, no vocal", "Nobody sings in these ten seconds.")
+        }
+        _ => (Lamp::Disc, theme::GOOD, "Listening", "Scoring as the song plays."),
+    }
+}
+
+impl Lamp {
+    fn paint(self, painter: &Painter, centre: Pos2, color: Color32) {
+        let at = |x, y| centre + vec2(x, y);
+        let stroke = Stroke::new(2.0, color);
+        painter.add(match self {
+            Self::Ring => Shape::circle_stroke(centre, 5.0, stroke),
+            Self::Disc => Shape::circle_filled(centre, 6.0, color),
+            Self::Dots => [-6.0, 0.0, 6.0]
+                .map(|x| Shape::circle_filled(at(x, 0.0), 2.0, color))
+                .to_vec()
+                .into(),
+            Self::Triangle => Shape::convex_polygon(
+                vec![at(0.0, -7.0), at(7.5, 6.0), at(-7.5, 6.0)],
+                color,
+                Stroke::NONE,
+            ),
+            Self::Cross => [5.0, -5.0]
+                .map(|y| Shape::line_segment([at(-5.0, y), at(5.0, -y)], stroke))
+                .to_vec()
+                .into(),
         });
-    });
+    }
 }

@@ -1,107 +1,152 @@
-//! The editor: a function of the newest snapshot.
+//! The editor: a function of the newest view, and of which tab and dialog are open.
 
+mod axis;
+mod browser;
 mod footer;
 mod header;
-mod history;
+mod lane;
+mod meters;
 mod readout;
+mod scores;
+mod spectrum;
+mod strips;
+mod tabs;
 mod theme;
+mod widgets;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use egui::{Align, Frame, Layout, Rect, Ui, UiBuilder, Vec2, vec2};
-use nice_plug::editor::ResizeHint;
-use nice_plug::editor::dpi::LogicalSize;
-use nice_plug_egui::{EguiEditor, EguiEditorState, EguiNiceSettings, NiceEguiApp};
-use songscore_engine::{Manifest, song_scores};
+use egui::{Ui, Vec2, vec2};
+use nice_plug_egui::resizable_window::ResizableWindow;
+use songscore_engine::{Report, Ruler};
 
-use self::history::{Axis, Lane};
-use crate::Link;
-use crate::link::{Activity, Snapshot};
+use self::browser::{Browser, Purpose};
+use self::tabs::Tab;
+use self::widgets::{cut_bottom, cut_left, cut_top};
+use crate::view::{PackState, View};
+use crate::{Link, Switch};
 
 /// The window's size when it first opens, in logical pixels.
-pub const SIZE: Vec2 = vec2(960.0, 620.0);
-const SMALLEST: Vec2 = vec2(720.0, 560.0);
+pub const SIZE: Vec2 = vec2(1120.0, 780.0);
+/// It can be no smaller.
+pub const SMALLEST: Vec2 = vec2(920.0, 640.0);
+/// It is opened no larger.
+pub const LARGEST: Vec2 = vec2(3840.0, 2400.0);
 
-const MARGIN: f32 = 16.0;
-const HEADER_HEIGHT: f32 = 44.0;
-const FOOTER_HEIGHT: f32 = 84.0;
-const AXIS_HEIGHT: f32 = 22.0;
-const ROW_GAP: f32 = 6.0;
+const MARGIN: f32 = 12.0;
+const GAP: f32 = 8.0;
+const HEADER_HEIGHT: f32 = 50.0;
+const FOOTER_HEIGHT: f32 = 32.0;
 
-pub(crate) struct App(Arc<Link>);
+/// One plugin instance's editor.
+pub struct Editor {
+    link: Arc<Link>,
+    open: Open,
+}
 
-impl NiceEguiApp for App {
-    fn ui(&mut self, ui: &mut Ui, _: &mut nice_plug_egui::Frame) {
-        show(ui, &self.0);
+/// What is open on screen. None of it is saved.
+#[derive(Default)]
+struct Open {
+    tab: Tab,
+    browser: Option<Browser>,
+    /// Where the last reference came from.
+    references: Option<PathBuf>,
+    /// The snapshot whose Delete has been pressed once.
+    deleting: Option<u64>,
+    shows_spectra_now: bool,
+}
+
+/// What each part of the editor draws from and acts through, for one frame.
+struct Desk<'a> {
+    link: &'a Arc<Link>,
+    view: &'a View,
+    /// Of the timeline.
+    report: Option<&'a Report>,
+    ruler: &'a Ruler,
+    open: &'a mut Open,
+    switched: Vec<(Switch, bool)>,
+}
+
+impl Desk<'_> {
+    fn switch(&mut self, switch: Switch, is_on: bool) {
+        self.link.set(switch, is_on);
+        self.switched.push((switch, is_on));
     }
-}
 
-pub(crate) fn create(link: Arc<Link>) -> Option<EguiEditor<App>> {
-    let state = EguiEditorState::from_size(LogicalSize::new(SIZE.x, SIZE.y), 1.0);
-    let resize =
-        ResizeHint::RESIZABLE.with_min_logical_size(LogicalSize::new(SMALLEST.x, SMALLEST.y));
-    let settings = EguiNiceSettings::new().with_tile("Songscore").with_resize_hint(resize);
-    nice_plug_egui::create_egui_editor(state, link.repaint.clone(), settings, App(link))
-}
-
-/// Draws the whole editor into `ui`.
-pub fn show(ui: &mut Ui, link: &Link) {
-    let snapshot = link.snapshot();
-    ui.ctx().set_visuals(theme::visuals());
-    ui.style_mut().interaction.selectable_labels = false;
-    ui.painter().rect_filled(ui.max_rect(), 0.0, theme::BACKGROUND);
-
-    let all = ui.max_rect().shrink(MARGIN);
-    let (header, rest) = all.split_top_bottom_at_y(all.top() + HEADER_HEIGHT);
-    let (body, footer) = rest.split_top_bottom_at_y(rest.bottom() - FOOTER_HEIGHT);
-    header::show(&mut within(ui, header), &snapshot, link);
-    match (&snapshot.activity, &snapshot.pack) {
-        (Activity::Failed(cause), _) => {
-            notice(&mut within(ui, body), cause, "Your audio passes through unchanged.");
+    fn checkbox(&mut self, ui: &mut Ui, switch: Switch, name: &str, help: &str) {
+        let mut is_on = self.link.is_on(switch);
+        if ui.checkbox(&mut is_on, name).on_hover_text(help).changed() {
+            self.switch(switch, is_on);
         }
-        (_, Some(pack)) => rows(ui, body, &snapshot, pack.manifest()),
-        (_, None) => notice(
-            &mut within(ui, body),
-            "Play your song.",
-            "The first scores come after about five seconds, and a bounce gets a report.",
-        ),
     }
-    footer::show(&mut within(ui, footer), &snapshot);
 }
 
-/// A column of widgets inside `rect`.
-fn within(ui: &mut Ui, rect: Rect) -> Ui {
-    ui.new_child(UiBuilder::new().max_rect(rect).layout(Layout::top_down(Align::Min)))
-}
-
-fn notice(ui: &mut Ui, headline: &str, detail: &str) {
-    ui.painter().rect_filled(ui.max_rect(), 6.0, theme::CARD);
-    ui.add_space(ui.available_height() / 2.0 - 50.0);
-    Frame::new().inner_margin(vec2(60.0, 0.0)).show(ui, |ui| {
-        ui.vertical_centered(|ui| {
-            ui.label(theme::text(headline, 20.0, theme::TEXT));
-            ui.add_space(8.0);
-            ui.label(theme::text(detail, 14.0, theme::MUTED));
-        })
-    });
-}
-
-/// For each dimension, its readout beside its history.
-fn rows(ui: &mut Ui, body: Rect, snapshot: &Snapshot, manifest: &Manifest) {
-    let song = song_scores(snapshot.timeline.windows());
-    let (rows, axis_row) = body.split_top_bottom_at_y(body.bottom() - AXIS_HEIGHT);
-    let lanes_left = body.left() + readout::WIDTH;
-    let axis = Axis::new(snapshot, lanes_left..=body.right() - history::SCALE_WIDTH);
-    let pitch = (rows.height() + ROW_GAP) / manifest.dimensions.len() as f32;
-    for (index, dimension) in manifest.dimensions.iter().enumerate() {
-        let top = rows.left_top() + vec2(0.0, pitch * index as f32);
-        let row = Rect::from_min_size(top, vec2(rows.width(), pitch - ROW_GAP));
-        ui.painter().rect_filled(row, 6.0, theme::CARD);
-        let (left, right) = row.split_left_right_at_x(lanes_left);
-        let color = theme::dimension(index);
-        let song = song.get(&dimension.name).copied().flatten();
-        readout::show(ui, left, dimension, color, snapshot.now.as_ref(), song);
-        Lane { axis: &axis, dimension, scale: manifest.scale, color }.show(ui, right, snapshot);
+impl Editor {
+    /// It loads the pack when it is first drawn.
+    pub fn new(link: Arc<Link>) -> Self {
+        Self { link, open: Open::default() }
     }
-    axis.show(ui, axis_row);
+
+    /// Draws the whole editor into `ui`. Returns the switches that the user has set.
+    pub fn show(&mut self, ui: &mut Ui) -> Vec<(Switch, bool)> {
+        if !theme::install(ui.ctx()) {
+            return Vec::new();
+        }
+        if matches!(self.link.view().pack, PackState::Unloaded) {
+            self.link.preload();
+        }
+        let view = self.link.view();
+        let mut desk = Desk {
+            link: &self.link,
+            view: &view,
+            report: view.memory.timeline.report(),
+            ruler: view.memory.ruler(),
+            open: &mut self.open,
+            switched: Vec::new(),
+        };
+        ResizableWindow::new("editor")
+            .min_size(SMALLEST)
+            .max_size(LARGEST)
+            .show(ui, |ui| lay_out(ui, &mut desk));
+        let switched = desk.switched;
+        self.browse(ui);
+        switched
+    }
+
+    fn browse(&mut self, ui: &Ui) {
+        let Some(browser) = &mut self.open.browser else { return };
+        let Some(choice) = browser.show(ui.ctx()) else { return };
+        match (browser.purpose, choice) {
+            (_, None) => {}
+            (Purpose::Reference, Some(file)) => {
+                self.open.references = file.parent().map(PathBuf::from);
+                self.link.load_reference(file);
+            }
+            (Purpose::Reports, Some(folder)) => {
+                let folder = folder.to_string_lossy().into_owned();
+                self.link.update(|view| view.remember().folder = Some(folder));
+            }
+        }
+        self.open.browser = None;
+    }
+}
+
+fn lay_out(ui: &mut Ui, desk: &mut Desk) {
+    // A host that ignores the smallest size gets part of the editor, and not a jumble.
+    let mut rest = egui::Rect::from_min_size(ui.max_rect().min, ui.max_rect().size().max(SMALLEST));
+    ui.painter().rect_filled(rest, 0.0, theme::BACKGROUND);
+    rest = rest.shrink2(vec2(MARGIN, 0.0));
+    header::show(ui, cut_top(&mut rest, HEADER_HEIGHT), desk);
+    footer::show(ui, cut_bottom(&mut rest, FOOTER_HEIGHT), desk);
+
+    let bottom_height = (0.35 * rest.height()).clamp(212.0, 380.0);
+    let mut bottom = cut_bottom(&mut rest, bottom_height);
+    cut_bottom(&mut rest, GAP);
+    header::show_alerts(ui, &mut rest, desk);
+    scores::show(ui, rest, desk);
+    let tabs_width = bottom.width() - (0.3 * bottom.width()).clamp(336.0, 520.0);
+    tabs::show(ui, cut_left(&mut bottom, tabs_width - GAP), desk);
+    cut_left(&mut bottom, GAP);
+    meters::show(ui, bottom, desk);
 }

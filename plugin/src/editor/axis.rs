@@ -1,0 +1,101 @@
+//! The project's time across a plot.
+
+use std::ops::Range;
+
+use egui::{Align2, Color32, Painter, Pos2, Rangef, Rect, Shape, Stroke, Ui, pos2, remap};
+use songscore_engine::{Window, plot};
+
+use super::Desk;
+use super::theme::{self, text};
+use super::widgets::write;
+use crate::memory::{Origin, Snapshot};
+
+const TICK_SPACING: f32 = 56.0;
+/// The axis grows by this much at a time, so that the lanes do not creep.
+const GROWTH_S: f64 = 15.0;
+const SHORTEST_S: f64 = 60.0;
+
+pub(super) struct Axis<'a> {
+    pub x: Rangef,
+    seconds: Range<f64>,
+    ticks: Vec<(f64, String)>,
+    /// The snapshot beside the mix, if it is of this project and so has a place on the axis.
+    pub beside: Option<&'a Snapshot>,
+}
+
+impl<'a> Axis<'a> {
+    /// One that shows all that has been heard.
+    pub fn new(desk: &Desk<'a>, x: Rangef) -> Self {
+        let (view, timeline) = (desk.view, &desk.view.memory.timeline);
+        let beside = view.memory.beside().filter(|snapshot| snapshot.origin != Origin::Reference);
+        let spans = [
+            timeline.song.heard().extent(),
+            timeline.gaps.extent(),
+            beside.and_then(Snapshot::extent),
+        ];
+        let times = spans.into_iter().flatten().flat_map(|span| [span.start, span.end]);
+        let times: Vec<_> = times.chain(view.live.playhead_s).collect();
+        let first = times.iter().copied().reduce(f64::min).unwrap_or_default();
+        let last = times.iter().copied().fold(first, f64::max);
+        // A host's latency can put the first sample a moment before the song.
+        let start = ((first + 0.25) / GROWTH_S).floor() * GROWTH_S;
+        let seconds = start..((last / GROWTH_S).ceil() * GROWTH_S).max(start + SHORTEST_S);
+        let ticks = desk.ruler.ticks(&seconds, (x.span() / TICK_SPACING) as usize);
+        Self { x, seconds, ticks, beside }
+    }
+
+    pub fn x(&self, seconds: f64) -> f32 {
+        let x = f64::from(self.x.min)..=f64::from(self.x.max);
+        self.x.clamp(remap(seconds, self.seconds.start..=self.seconds.end, x) as f32)
+    }
+
+    pub fn rect(&self, span: &Range<f64>, y: Rangef) -> Rect {
+        Rect::from_x_y_ranges(self.x(span.start)..=self.x(span.end), y)
+    }
+
+    pub fn show_grid(&self, painter: &Painter, y: Rangef) {
+        for (seconds, _) in &self.ticks {
+            painter.vline(self.x(*seconds), y, (1.0, theme::GRID));
+        }
+    }
+
+    pub fn show_names(&self, ui: &Ui, y: f32) {
+        for (seconds, name) in &self.ticks {
+            let name = text(name, theme::SMALL, theme::MUTED);
+            write(ui, pos2(self.x(*seconds), y), Align2::CENTER_CENTER, name);
+        }
+    }
+
+    /// Draws `y` of each window as a line: solid for the mix, dashed for a snapshot.
+    pub fn curve(&self, painter: &Painter, of: Curve, y: impl Fn(&Window) -> Option<f32>) {
+        let (windows, offset_s) = match of {
+            Curve::Mix(windows, _) => (windows, 0.0),
+            Curve::Beside(snapshot) => (&snapshot.report.windows[..], snapshot.offset_s),
+        };
+        for line in plot::lines(windows, y) {
+            let line: Vec<Pos2> =
+                line.iter().map(|(at, y)| pos2(self.x(at + offset_s), *y)).collect();
+            match of {
+                Curve::Mix(_, color) => {
+                    painter.extend([Shape::line(line, Stroke::new(2.0, color))])
+                }
+                Curve::Beside(_) => {
+                    painter.extend(Shape::dashed_line(&line, (1.5, theme::BESIDE), 5.0, 4.0))
+                }
+            }
+        }
+    }
+
+    /// The window nearest to `x`, if `x` is in it.
+    pub fn window_at<'w>(&self, windows: &'w [Window], x: f32) -> Option<&'w Window> {
+        let distance = |window: &Window| (self.x(window.centre_s()) - x).abs();
+        let under = windows.iter().filter(|w| (self.x(w.start_s)..=self.x(w.end_s)).contains(&x));
+        under.min_by(|a, b| distance(a).total_cmp(&distance(b)))
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Curve<'a> {
+    Mix(&'a [Window], Color32),
+    Beside(&'a Snapshot),
+}

@@ -1,0 +1,118 @@
+//! The findings and hints, each with where it is and what to try.
+
+use egui::text::LayoutJob;
+use egui::{
+    Align, Align2, Color32, FontSelection, Label, Layout, Rect, ScrollArea, Sense, Ui, vec2,
+};
+use songscore_engine::Finding;
+
+use crate::editor::Desk;
+use crate::editor::theme::{self, bold, text};
+use crate::editor::widgets::{column, placeholder, write};
+
+const MARK_WIDTH: f32 = 92.0;
+
+pub(in crate::editor) struct Entry<'a> {
+    pub finding: &'a Finding,
+    /// Its rank, or a letter for a hint.
+    pub badge: String,
+    pub is_hint: bool,
+    pub is_stale: bool,
+    pub is_intended: bool,
+}
+
+impl<'a> Entry<'a> {
+    /// The faults by rank, then the hints, and last whatever is intended.
+    pub fn all(desk: &Desk<'a>) -> Vec<Self> {
+        let (Some(report), memory) = (desk.report, &desk.view.memory) else { return Vec::new() };
+        let entry = |(index, finding): (usize, &'a Finding)| Self {
+            finding,
+            badge: "i".into(),
+            is_hint: index >= report.findings.len(),
+            is_stale: memory.timeline.is_stale(&finding.span()),
+            is_intended: memory.is_intended(&finding.kind, &finding.span()),
+        };
+        let mut entries: Vec<_> = report.remarks().enumerate().map(entry).collect();
+        entries.sort_by_key(|entry| entry.is_intended);
+        for (rank, entry) in (1..).zip(&mut entries) {
+            if entry.is_intended {
+                entry.badge = "✓".into();
+            } else if !entry.is_hint {
+                entry.badge = format!("{rank}");
+            }
+        }
+        entries
+    }
+
+    pub fn color(&self) -> Color32 {
+        match self {
+            Self { is_intended: true, .. } => theme::MUTED,
+            Self { is_hint: true, .. } => theme::ACCENT,
+            _ => theme::WARNING,
+        }
+    }
+}
+
+pub(super) fn show(ui: &mut Ui, rect: Rect, desk: &Desk) {
+    let entries = Entry::all(desk);
+    if entries.is_empty() {
+        return match desk.report {
+            Some(_) => {
+                placeholder(ui, rect, "No faults heard", "That does not prove that there are none.")
+            }
+            None => placeholder(
+                ui,
+                rect,
+                "Nothing heard yet",
+                "Faults are listed here, with where they are and what to try.",
+            ),
+        };
+    }
+    ScrollArea::vertical().auto_shrink(false).show(&mut column(ui, rect), |ui| {
+        for entry in &entries {
+            ui.horizontal(|ui| show_entry(ui, entry, desk));
+        }
+    });
+}
+
+fn show_entry(ui: &mut Ui, entry: &Entry, desk: &Desk) {
+    let (badge, response) = ui.allocate_exact_size(vec2(24.0, 26.0), Sense::hover());
+    ui.painter().circle_filled(badge.center(), 10.0, entry.color().gamma_multiply(0.22));
+    write(
+        ui,
+        badge.center(),
+        Align2::CENTER_CENTER,
+        bold(&entry.badge, theme::SMALL, entry.color()),
+    );
+    response.on_hover_text(match entry.is_hint {
+        true => "A hint on the arrangement. It may be just what the song wants.",
+        false => "Faults are ranked by how strong and how long they are.",
+    });
+
+    let color = if entry.is_intended || entry.is_stale { theme::MUTED } else { theme::TEXT };
+    let headline = entry.finding.headline(desk.ruler);
+    let advice = entry.finding.sentence(desk.ruler).split_off(headline.len());
+    let stale = if entry.is_stale { " Heard before the last change." } else { "" };
+    let mut job = LayoutJob::default();
+    for part in [
+        bold(headline, theme::BODY, color),
+        text(advice, theme::BODY, color),
+        text(stale, theme::SMALL, theme::MUTED),
+    ] {
+        part.append_to(&mut job, ui.style(), FontSelection::Default, Align::Center);
+    }
+    let room = vec2(ui.available_width() - MARK_WIDTH, 26.0);
+    ui.allocate_ui_with_layout(room, Layout::left_to_right(Align::Center), |ui| {
+        ui.set_width(room.x);
+        ui.add(Label::new(job).wrap());
+    });
+
+    let mut is_intended = entry.is_intended;
+    let mark = ui.checkbox(&mut is_intended, text("Intended", theme::SMALL, theme::MUTED));
+    if mark
+        .on_hover_text("You want it this way. It stays out of the lane and out of reports.")
+        .changed()
+    {
+        desk.link.update(|view| view.remember().set_intended(entry.finding, is_intended));
+    }
+}

@@ -1,0 +1,94 @@
+//! The vocal against the backing: their balance over the song, and their spectra.
+
+use egui::{Align2, Rect, Ui, pos2, remap};
+use songscore_engine::{Report, plot, signed};
+
+use crate::Switch;
+use crate::editor::axis::{Axis, Curve};
+use crate::editor::theme::{self, text};
+use crate::editor::widgets::{
+    column, cut_bottom, cut_left, cut_top, describe, line, placeholder, row_from_right, write,
+};
+use crate::editor::{Desk, spectrum};
+
+/// `corner` is the room beside the tabs.
+pub(super) fn show(ui: &mut Ui, mut rect: Rect, corner: Rect, desk: &mut Desk) {
+    let help = "Send your vocal bus to the plugin's sidechain input. Its level and delay are \
+                matched to the mix, and if it does not fit, the estimate is used.";
+    desk.checkbox(&mut row_from_right(ui, corner), Switch::Sidechain, "Use the sidechain", help);
+    let Some(report) = desk.report else {
+        return placeholder(ui, rect, "Nothing heard yet", "Play a part with a vocal.");
+    };
+    if report.spectra.vocal.is_empty() {
+        return placeholder(ui, rect, "No vocal heard", &report.vocals.note);
+    }
+
+    let now = desk.view.live.now.as_ref().filter(|_| desk.open.shows_spectra_now);
+    let spectra = now.map_or(&report.spectra, |now| &now.spectra);
+    let notes = cut_bottom(&mut rect, 34.0).translate(egui::vec2(0.0, 4.0));
+    let mut right = row_from_right(ui, notes);
+    right
+        .checkbox(&mut desk.open.shows_spectra_now, text("Last 10 s", theme::SMALL, theme::MUTED))
+        .on_hover_text("While the song plays, show the spectra of the last ten seconds.");
+    let mut notes = column(ui, right.available_rect_before_wrap());
+    notes.spacing_mut().item_spacing.y = 1.0;
+    let color = if spectra.masked_hz.is_empty() { theme::TEXT } else { theme::WARNING };
+    line(&mut notes, text(spectra.masking(), theme::SMALL, color));
+    line(&mut notes, text(&report.vocals.note, theme::SMALL, theme::MUTED));
+
+    let half = rect.width() / 2.0;
+    balance(ui, cut_left(&mut rect, half - 14.0), desk, report);
+    cut_left(&mut rect, 28.0);
+    let curves = [
+        ("the vocal", &spectra.vocal[..], theme::VOICE),
+        ("the backing", &spectra.backing[..], theme::MUTED),
+    ];
+    spectrum::show(ui, rect, spectra, curves, true);
+}
+
+fn balance(ui: &mut Ui, mut rect: Rect, desk: &Desk, report: &Report) {
+    let (key, names) = (cut_top(&mut rect, 16.0), cut_bottom(&mut rect, 16.0));
+    let title = text("Vocal above the backing, in LU", theme::SMALL, theme::MUTED);
+    write(ui, pos2(key.left(), key.center().y - 2.0), Align2::LEFT_CENTER, title);
+    let scale = cut_left(&mut rect, 28.0);
+    let axis = Axis::new(desk, rect.x_range());
+    let shown = plot::vocal_balance_range(&report.windows);
+    let y = |lu: f32| remap(lu, shown.clone(), rect.bottom()..=rect.top() + 4.0);
+
+    let painter = ui.painter_at(rect.expand(2.0));
+    axis.show_grid(&painter, rect.y_range());
+    axis.show_names(ui, names.center().y + 1.0);
+    for lu in [*shown.start(), 0.0, *shown.end()] {
+        painter.hline(
+            rect.x_range(),
+            y(lu),
+            (1.0, if lu == 0.0 { theme::FAINT } else { theme::GRID }),
+        );
+        write(
+            ui,
+            pos2(scale.right() - 5.0, y(lu)),
+            Align2::RIGHT_CENTER,
+            text(signed(lu, 0), 11.0, theme::MUTED),
+        );
+    }
+    for curve in axis
+        .beside
+        .map(Curve::Beside)
+        .into_iter()
+        .chain([Curve::Mix(&report.windows, theme::VOICE)])
+    {
+        axis.curve(&painter, curve, |window| plot::vocal_balance(window).map(y));
+    }
+
+    let response = describe(ui, rect, "Vocal balance over the song");
+    let window =
+        response.hover_pos().and_then(|pointer| axis.window_at(&report.windows, pointer.x));
+    if let Some((window, lu)) = window.and_then(|window| Some((window, window.vocal_balance_lu?))) {
+        let (side, place) =
+            (if lu < 0.0 { "below" } else { "above" }, desk.ruler.span(&window.span()));
+        response.on_hover_text_at_pointer(format!(
+            "The vocal is {:.1} LU {side} the backing at {place}.",
+            lu.abs()
+        ));
+    }
+}

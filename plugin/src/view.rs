@@ -1,0 +1,175 @@
+//! All that the editor draws, and the changes that can be made to it.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Instant;
+
+use songscore_engine::{Meters, Model, Pack, Reading, Report, Status};
+
+use crate::memory::{Memory, Origin};
+use crate::passes::Passes;
+use crate::state::Refused;
+use crate::timeline::Timeline;
+
+const UNDO_STEPS: usize = 20;
+
+#[derive(Clone, Default)]
+pub(crate) struct View {
+    pub activity: Activity,
+    pub pack: PackState,
+    pub live: Live,
+    pub memory: Memory,
+    /// Saved state that this version cannot read.
+    pub refused: Option<Arc<Refused>>,
+    /// Whether `memory` has changed since the host last saved it.
+    pub is_unsaved: bool,
+    pub passes: Passes,
+    /// Timelines to go back to and forward to, the nearest last.
+    pub undo: Vec<Arc<Timeline>>,
+    pub redo: Vec<Arc<Timeline>>,
+    /// Counts the times that the timeline was swapped for another, under a take's feet.
+    pub swaps: u64,
+    /// Each reference that is being scored, and the percentage done.
+    pub references: Vec<(PathBuf, u8)>,
+    pub notice: Option<Notice>,
+    /// When a size was last chosen in the editor. A host that refuses it resizes the window back.
+    pub sized: Option<Instant>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) enum Activity {
+    #[default]
+    Silent,
+    Listening,
+    /// Listening, but to what was played some time ago.
+    Behind,
+    Capturing,
+    Bouncing,
+    /// With a sentence that names the cause.
+    Failed(String),
+}
+
+#[derive(Clone, Default)]
+pub(crate) enum PackState {
+    #[default]
+    Unloaded,
+    Loading,
+    Ready(Arc<Pack>),
+    /// With a sentence that names the cause.
+    Failed(String),
+}
+
+/// What is known only while something is being heard.
+#[derive(Clone, Default)]
+pub(crate) struct Live {
+    pub now: Option<Arc<Reading>>,
+    /// How far the engine has got, if that is a place on the timeline.
+    pub playhead_s: Option<f64>,
+    /// Of the last 3 s.
+    pub newest: Meters,
+    /// Of the timeline, with the seconds that no window has brought to it yet.
+    pub song: Option<Meters>,
+}
+
+/// The last thing that happened out of sight.
+#[derive(Clone)]
+pub(crate) enum Notice {
+    /// Where a page went.
+    Report(PathBuf),
+    Note(String),
+    Problem(String),
+}
+
+impl View {
+    /// Nothing is being heard, so there is no current reading.
+    pub fn rest(&mut self, activity: Activity) {
+        (self.activity, self.live) = (activity, Live::default());
+    }
+
+    /// The memory, for a change that the project should be saved for.
+    pub fn remember(&mut self) -> &mut Memory {
+        self.is_unsaved = true;
+        &mut self.memory
+    }
+
+    /// The pack in use, or until that has loaded, the one that made the timeline.
+    pub fn model(&self) -> Option<Model> {
+        match &self.pack {
+            PackState::Ready(pack) => Some(pack.model()),
+            _ => self.memory.timeline.report()?.model.clone(),
+        }
+    }
+
+    /// Whether the scores of `report` cannot be set against those being made now.
+    pub fn is_foreign(&self, report: &Report) -> bool {
+        self.model().is_some_and(|model| report.pack_id() != Some(&model.id))
+    }
+
+    /// Why nothing can be scored, if so.
+    pub fn failure(&self) -> Option<&str> {
+        match (&self.pack, &self.activity) {
+            (PackState::Failed(cause), _) | (_, Activity::Failed(cause)) => Some(cause),
+            _ => None,
+        }
+    }
+
+    /// Lets the timeline as it is now be gone back to.
+    pub fn mark_undo(&mut self) {
+        self.undo.push(self.memory.timeline.clone());
+        self.undo.drain(..self.undo.len().saturating_sub(UNDO_STEPS));
+        self.redo.clear();
+    }
+
+    pub fn undo(&mut self) {
+        if let Some(earlier) = self.undo.pop() {
+            let undone = self.swap_timeline(earlier);
+            self.redo.push(undone);
+        }
+    }
+
+    pub fn redo(&mut self) {
+        if let Some(later) = self.redo.pop() {
+            let redone = self.swap_timeline(later);
+            self.undo.push(redone);
+        }
+    }
+
+    pub fn reset(&mut self) {
+        self.mark_undo();
+        self.swap_timeline(Arc::default());
+    }
+
+    /// Keeps the timeline as a snapshot.
+    pub fn take_snapshot(&mut self) {
+        if let Some(report) = self.memory.timeline.report().filter(|r| r.status == Status::Scored) {
+            let (name, report) = (format!("Snapshot {}", self.memory.last_id + 1), report.clone());
+            self.notice = Some(Notice::Note(format!("The timeline is kept as {name}.")));
+            self.remember().shelve(name, Origin::Timeline, report, 0.0);
+        }
+    }
+
+    /// Takes up what a project remembers.
+    pub fn restore(&mut self, memory: Memory, refused: Option<Refused>) {
+        self.swap_timeline(Arc::default());
+        (self.memory, self.refused, self.is_unsaved) = (memory, refused.map(Arc::new), false);
+        (self.undo, self.redo, self.notice) = Default::default();
+        self.shelve_other_packs_timeline();
+    }
+
+    /// Scores of two packs must never meet in one timeline, so the older become a snapshot.
+    pub fn shelve_other_packs_timeline(&mut self) {
+        if let Some(report) = self.memory.timeline.report().filter(|r| self.is_foreign(r)).cloned()
+        {
+            self.remember().shelve("Earlier timeline".into(), Origin::Timeline, report, 0.0);
+            self.swap_timeline(Arc::default());
+            (self.undo, self.redo) = Default::default();
+            let note = "The saved timeline was scored by another pack. It is kept under Compare.";
+            self.notice = Some(Notice::Note(note.into()));
+        }
+    }
+
+    fn swap_timeline(&mut self, timeline: Arc<Timeline>) -> Arc<Timeline> {
+        (self.swaps, self.passes, self.live.song) = (self.swaps + 1, Passes::default(), None);
+        std::mem::replace(&mut self.remember().timeline, timeline)
+    }
+}

@@ -1,0 +1,152 @@
+//! The editor in the host's window: its size, its keys, and its switches as parameters.
+
+use std::error::Error;
+use std::sync::Arc;
+use std::time::Duration;
+
+use egui::{Ui, Vec2};
+use nice_plug::context::gui::GuiContext;
+use nice_plug::editor::dpi::{LogicalSize, NativeSize};
+use nice_plug::editor::{HostMethods, SpawnedEditor};
+use nice_plug::prelude::{BoolParam, ParentWindowHandle, ResizeHint};
+use nice_plug_egui::baseview::{HandlerError, WindowSize};
+use nice_plug_egui::{
+    EguiEditor, EguiEditorHandle, EguiEditorState, EguiNiceSettings, Frame, KeyCapture, NiceEguiApp,
+};
+use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
+
+use crate::Link;
+use crate::editor::{self, Editor};
+use crate::params::Parameters;
+
+/// Ardour puts the window back to its old size within this time, and never shrinks it. The size that
+/// was chosen must outlast that, to be used when the window is next opened.
+const REFUSAL: Duration = Duration::from_secs(2);
+
+/// The framework's editor takes its size when it is made, which is before a project is loaded. So
+/// this makes it again whenever it is closed and the project remembers another size.
+pub(crate) struct Window {
+    link: Arc<Link>,
+    parameters: Arc<Parameters>,
+    inner: Mutex<(Arc<EguiEditorState>, EguiEditor<App>)>,
+}
+
+struct App {
+    link: Arc<Link>,
+    parameters: Arc<Parameters>,
+    editor: Editor,
+    /// Present once the window has been opened.
+    host: Option<GuiContext>,
+    /// Whether the host has been told that there is something to save.
+    has_touched: bool,
+}
+
+impl Window {
+    pub fn new(link: Arc<Link>, parameters: Arc<Parameters>) -> Option<Self> {
+        let inner = Mutex::new(create(&link, &parameters)?);
+        Some(Self { link, parameters, inner })
+    }
+
+    fn inner(&self) -> MappedMutexGuard<'_, EguiEditor<App>> {
+        let mut inner = self.inner.lock();
+        let LogicalSize { width, height } = inner.0.logical_size();
+        let is_other_size = (remembered_size(&self.link) - Vec2::new(width, height)).length() > 1.0;
+        if is_other_size
+            && !inner.0.is_open()
+            && let Some(resized) = create(&self.link, &self.parameters)
+        {
+            *inner = resized;
+        }
+        MutexGuard::map(inner, |inner| &mut inner.1)
+    }
+}
+
+fn remembered_size(link: &Link) -> Vec2 {
+    let size = link.view().memory.size.map_or(editor::SIZE, Vec2::from);
+    size.max(editor::SMALLEST).min(editor::LARGEST)
+}
+
+fn create(
+    link: &Arc<Link>,
+    parameters: &Arc<Parameters>,
+) -> Option<(Arc<EguiEditorState>, EguiEditor<App>)> {
+    let [size, smallest] =
+        [remembered_size(link), editor::SMALLEST].map(|size| LogicalSize::new(size.x, size.y));
+    let state = EguiEditorState::from_size(size, 1.0);
+    let resize = ResizeHint::RESIZABLE.with_min_logical_size(smallest);
+    let settings = EguiNiceSettings::new().with_tile("Songscore").with_resize_hint(resize);
+    let (link, parameters) = (link.clone(), parameters.clone());
+    let (repaint, editor) = (link.repaint.clone(), Editor::new(link.clone()));
+    let app = App { link, parameters, editor, host: None, has_touched: false };
+    Some((state.clone(), nice_plug_egui::create_egui_editor(state, repaint, settings, app)?))
+}
+
+impl nice_plug::prelude::Editor for Window {
+    type Handle = EguiEditorHandle;
+
+    fn spawn(
+        &self,
+        parent: Option<ParentWindowHandle>,
+        wait_for_parent: bool,
+        scale: Option<f64>,
+        context: GuiContext,
+        host: Option<HostMethods>,
+    ) -> Result<SpawnedEditor<Self::Handle>, Box<dyn Error>> {
+        self.inner().spawn(parent, wait_for_parent, scale, context, host)
+    }
+
+    fn size(&self) -> NativeSize<u32> {
+        self.inner().size()
+    }
+
+    fn resize_hint(&self) -> ResizeHint {
+        self.inner().resize_hint()
+    }
+}
+
+impl App {
+    fn tell_host(&self, parameter: &BoolParam, is_on: bool) {
+        if let Some(setter) = self.host.as_ref().map(GuiContext::param_setter) {
+            setter.begin_set_parameter(parameter);
+            setter.set_parameter(parameter, is_on);
+            setter.end_set_parameter(parameter);
+        }
+    }
+}
+
+impl NiceEguiApp for App {
+    fn build(
+        &mut self,
+        _: egui::Context,
+        host: GuiContext,
+        _: &mut Frame,
+    ) -> Result<(), HandlerError> {
+        self.host = Some(host);
+        Ok(())
+    }
+
+    fn ui(&mut self, ui: &mut Ui, frame: &mut Frame) {
+        for (switch, is_on) in self.editor.show(ui) {
+            self.parameters.of(switch).inspect(|parameter| self.tell_host(parameter, is_on));
+        }
+        let is_unsaved = self.link.view().is_unsaved;
+        if is_unsaved && !self.has_touched {
+            self.tell_host(&self.parameters.touch, !self.parameters.touch.value());
+        }
+        self.has_touched = is_unsaved;
+        // The space bar belongs to the host's transport, unless a name is being typed.
+        let is_typing = ui.ctx().text_edit_focused();
+        frame.set_key_capture(if is_typing {
+            KeyCapture::CaptureAll
+        } else {
+            KeyCapture::IgnoreAll
+        });
+    }
+
+    fn resized(&mut self, size: WindowSize) {
+        let size = [size.logical.width as f32, size.logical.height as f32];
+        if self.link.view().sized.is_none_or(|sized| sized.elapsed() > REFUSAL) {
+            self.link.update(|view| view.memory.size = Some(size));
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! Loop, tweak, compare.
+
+use songscore_tests::Audio;
+
+use crate::desk::Desk;
+
+fn passes(desk: &mut Desk) -> Vec<String> {
+    desk.click("Passes");
+    desk.all("Pass ").into_iter().rev().collect()
+}
+
+#[test]
+fn each_pass_shows_what_the_fader_did_on_the_cc0_song() {
+    let [vocals, backing] = ["vocals", "accompaniment"].map(|s| Audio::cc0_stem(s).cut(64.0..79.0));
+    let [mix, tweaked] = [1.0, 3.0].map(|gain| backing.plus(&vocals, gain));
+    let mut desk = Desk::new();
+    for pass in [&mix, &mix, &mix.gained(-2.0), &tweaked] {
+        desk.play(pass, 64.0);
+    }
+    desk.stop();
+
+    let passes = passes(&mut desk);
+    let words = ["First pass", "No change", "Level -2.0 dB, and no other change"];
+    for (number, (pass, words)) in (1..).zip(passes.iter().zip(words)) {
+        assert_eq!(*pass, format!("Pass {number}, 1:04 to 1:19, {words}"));
+    }
+    let [before, after] = [mix, tweaked].map(|audio| audio.score().scores);
+    for (name, label) in [("overall", "Overall"), ("arrangement", "Arrangement")] {
+        let expected = after[name].unwrap().value - before[name].unwrap().value;
+        let shown = desk.figure(&format!("{label} last pass:")).unwrap();
+        assert!((shown - expected).abs() < 0.06, "{name}: {shown} is not {expected}");
+    }
+}
+
+#[test]
+fn an_untouched_mix_reads_no_change_wherever_playback_starts() {
+    let (mut desk, song) = (Desk::new(), Audio::demo());
+    desk.play_part(&song, 0.0, 35.0);
+    let scores = desk.all("song: ");
+    for (start_s, end_s) in [(1.37, 14.0), (12.9, 31.1), (20.01, 24.5)] {
+        desk.play_part(&song, start_s, end_s);
+        assert_eq!(desk.all("last pass: no change").len(), 4, "from {start_s} s");
+    }
+    assert_eq!(desk.all("song: "), scores);
+    assert!(!desk.shows("out of date"));
+}
+
+#[test]
+fn a_mix_with_something_random_in_it_reads_no_change_and_a_small_move_does_not() {
+    let (mut desk, song, mut rng) =
+        (Desk::new(), Audio::demo().cut(10.0..22.0), fastrand::Rng::with_seed(1));
+    let mut pass = |song: &Audio| song.map(|frame| frame.map(|x| x + 0.02 * (rng.f32() - 0.5)));
+    desk.play(&pass(&song.cut(3.3..12.0)), 13.3);
+    desk.play(&pass(&song), 10.0);
+    desk.play(&pass(&song), 10.0);
+    desk.play(&pass(&song.filtered("equalizer=f=1000:t=o:w=1:g=0.5")), 10.0);
+    desk.stop();
+    let is_unchanged: Vec<_> =
+        passes(&mut desk).iter().map(|pass| pass.ends_with("No change")).collect();
+    assert_eq!(is_unchanged, [false, true, true, false]);
+}
+
+#[test]
+fn a_one_bar_loop_is_scored_as_it_is_heard() {
+    let (mut desk, bar) = (Desk::new(), Audio::demo().cut(12.0..14.0));
+    let damaged = bar.out_of_phase();
+    desk.play(&bar.cut(0.7..2.0), 12.7);
+    for pass in [&bar, &bar, &damaged, &damaged.cut(0.0..0.5)] {
+        desk.play(pass, 12.0);
+    }
+    desk.click("Bars");
+    desk.wait_for("Out of phase at bar 7");
+    desk.wait_until("the third pass", |desk| passes(desk).len() == 3);
+    assert_eq!(passes(&mut desk)[..2], ["Pass 1, bar 7, No change", "Pass 2, bar 7, No change"]);
+
+    let [before, after] = [bar, damaged].map(|bar| {
+        let repeated = Audio { frames: bar.frames.repeat(6), ..bar }.cut(0.0..10.5);
+        repeated.score().scores["audio_quality"].unwrap().value
+    });
+    assert!((desk.figure("Audio quality last pass:").unwrap() - (after - before)).abs() < 0.06);
+    desk.wait_for(&format!("Audio quality song: {after:.1}"));
+    assert!((desk.figure("Audio quality now:").unwrap() - after).abs() < 5.0);
+    desk.assert_shows("Listening");
+}

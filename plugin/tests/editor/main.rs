@@ -1,0 +1,15 @@
+//! The audio thread, the engine thread and the editor together, as a mixer uses them.
+
+mod bounces;
+mod desk;
+mod findings;
+mod loops;
+mod memory;
+mod meters;
+mod snapshots;
+mod states;
+mod timeline;
+
+/// Aborts the test if the audio thread allocates or frees.
+#[global_allocator]
+static ALLOCATOR: assert_no_alloc::AllocDisabler = assert_no_alloc::AllocDisabler;

@@ -1,0 +1,109 @@
+//! What the project remembers.
+
+use std::fs;
+use std::io::Write;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde_json::{Value, json};
+use songscore_plugin::Fields;
+use songscore_tests::{Audio, copy_of_the_pack, unpack_memory};
+
+use crate::desk::Desk;
+
+#[test]
+fn a_reopened_project_shows_the_same_and_knows_that_the_mix_is_unchanged() {
+    let (mut first, song) = (Desk::new(), Audio::demo());
+    first.play_part(&song, 0.0, 30.0);
+    for button in ["Snapshot", "Snapshot 1", "Bars", "Size", "Large"] {
+        first.click(button);
+    }
+    assert_eq!(unpack_memory(&first.link.save()["memory"])["size"], json!([1600.0, 1000.0]));
+
+    let mut desk = first.reopened(None);
+    for name in ["song: ", "beside: ", "Weakest: bars", "Voice: ", "Heard: ", "LUFS"] {
+        desk.assert_shows(name);
+        assert_eq!(desk.all(name), first.all(name));
+    }
+    desk.play_part(&song, 7.3, 19.0);
+    desk.assert_shows("Overall last pass: no change");
+}
+
+#[test]
+fn results_of_another_pack_are_kept_and_marked_and_never_mixed_in() {
+    let (mut first, song) = (Desk::new(), Audio::demo());
+    first.play_part(&song, 0.0, 20.0);
+    let pack = copy_of_the_pack();
+    let manifest = pack.path().join("pack.toml");
+    fs::write(&manifest, fs::read_to_string(&manifest).unwrap() + "\n# Trained again.\n").unwrap();
+
+    let mut desk = first.reopened(Some(pack.path().into()));
+    desk.wait_for("The saved timeline was scored by another pack");
+    desk.play_part(&song, 25.0, 35.0);
+    let (report, expected) = (desk.export("Export report").0, song.cut(25.0..35.0).score());
+    assert_eq!((report.windows.len(), report.scores), (1, expected.scores));
+
+    desk.click("Compare");
+    desk.click("Earlier timeline other pack");
+    desk.assert_shows("Overall beside: –, other pack");
+    assert_eq!(desk.export("Export").0.scores, first.export("Export report").0.scores);
+}
+
+#[test]
+fn newer_state_is_named_and_kept_beside_new_work_until_it_is_discarded() {
+    let mut first = Desk::new();
+    first.link.load(&Fields::from([("memory".into(), "2:from the future".into())]));
+    first.play_part(&Audio::demo(), 10.0, 20.0);
+
+    let mut desk = first.reopened(None);
+    desk.assert_shows("from a newer Songscore");
+    desk.assert_shows("Heard: 0:10 of 0:10");
+    assert_eq!(desk.link.save()["memory"], "2:from the future");
+    desk.click("Discard them");
+    let mut desk = desk.reopened(None);
+    desk.assert_shows("Heard: 0:10 of 0:10");
+    assert!(!desk.shows("newer Songscore"));
+}
+
+/// Scoring an hour takes too long for a test, so two real minutes are laid end to end. They lie
+/// too far apart in the text for zlib to see that they repeat.
+#[test]
+fn an_hour_of_the_cc0_song_with_three_snapshots_is_under_a_megabyte() {
+    let mut desk = Desk::new();
+    desk.play(&Audio::cc0().cut(0.0..120.0), 1234.56789);
+    desk.stop();
+    let mut memory = unpack_memory(&desk.link.save()["memory"]);
+    for list in memory["timeline"]["song"].as_object_mut().unwrap().values_mut() {
+        let later = |copy: u32| {
+            list.as_array().unwrap().iter().cloned().map(move |mut item| {
+                for (key, value) in item.as_object_mut().unwrap() {
+                    match key.as_str() {
+                        "start_s" | "end_s" => {
+                            *value = json!(value.as_f64().unwrap() + f64::from(120 * copy))
+                        }
+                        "i" => *value = json!(value.as_u64().unwrap() + u64::from(240 * copy)),
+                        _ => {}
+                    }
+                }
+                // A window's scores are small enough for zlib to see them repeat.
+                let scores =
+                    item.get_mut("scores").and_then(Value::as_object_mut).into_iter().flatten();
+                for figure in scores.filter_map(|score| score.1.as_object_mut()).flatten() {
+                    *figure.1 = json!(figure.1.as_f64().unwrap() + fastrand::f64());
+                }
+                item
+            })
+        };
+        *list = (0..30).flat_map(later).collect();
+    }
+    let mut zlib = flate2::write::ZlibEncoder::new(Vec::new(), Default::default());
+    zlib.write_all(memory.to_string().as_bytes()).unwrap();
+    let text = format!("1:{}", BASE64_STANDARD.encode(zlib.finish().unwrap()));
+    desk.link.load(&Fields::from([("memory".into(), text)]));
+
+    desk.assert_shows("Heard: 1:00:00 of 1:00:00");
+    (0..3).for_each(|_| desk.click("Snapshot"));
+    desk.assert_shows("Snapshot 3");
+    let bytes = desk.link.save()["memory"].len();
+    println!("{bytes} bytes");
+    assert!(bytes < 1_000_000);
+}
