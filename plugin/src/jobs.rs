@@ -55,6 +55,10 @@ impl Link {
         threads.into_iter().for_each(|thread| drop(thread.join()));
     }
 
+    pub(crate) fn is_closing(&self) -> bool {
+        self.jobs.is_closing.load(Relaxed)
+    }
+
     pub(crate) fn preload(self: &Arc<Self>) {
         if self
             .update(|view| {
@@ -105,7 +109,7 @@ impl Link {
         };
         score_file(&pack, path, None, |file| {
             let percent = (100.0 * file.progress().unwrap_or(0.0)) as u8;
-            match self.reference_progress(path).filter(|_| !self.jobs.is_closing.load(Relaxed)) {
+            match self.reference_progress(path).filter(|_| !self.is_closing()) {
                 None => return ControlFlow::Break(()),
                 Some(shown) if shown == percent => {}
                 Some(_) => self.update(|view| {
@@ -120,7 +124,7 @@ impl Link {
         self.view().references.iter().find(|reference| reference.0 == path).map(|found| found.1)
     }
 
-    fn start_job(self: &Arc<Self>, work: impl FnOnce(&Link) + Send + 'static) {
+    pub(crate) fn start_job(self: &Arc<Self>, work: impl FnOnce(&Link) + Send + 'static) {
         let mut threads = self.jobs.threads.lock();
         threads.retain(|thread| !thread.is_finished());
         threads.extend(spawn(self, work, |link, cause| {

@@ -15,17 +15,16 @@ pub(crate) struct Parameters {
 
 impl Parameters {
     pub fn new(link: &Arc<Link>) -> Self {
-        let param = |name, switch| {
-            let follower = link.clone();
-            BoolParam::new(name, link.is_on(switch))
-                .with_callback(Arc::new(move |is_on| follower.set(switch, is_on)))
-        };
-        let setting = |id, name, switch| (id, switch, param(name, switch).non_automatable());
+        // All can be automated, because Ardour lists no parameter that cannot.
         let switches = [
-            ("hold", Switch::Hold, param("Hold", Switch::Hold)),
-            setting("sidechain", "Vocal sidechain", Switch::Sidechain),
-            setting("bounces", "Score bounces", Switch::ScoreBounces),
+            ("hold", Switch::Hold, "Hold"),
+            ("sidechain", Switch::Sidechain, "Vocal sidechain"),
+            ("bounces", Switch::ScoreBounces, "Score bounces"),
         ];
+        let switches = switches.map(|(id, switch, name)| {
+            let (param, link) = (BoolParam::new(name, link.is_on(switch)), link.clone());
+            (id, switch, param.with_callback(Arc::new(move |is_on| link.set(switch, is_on))))
+        });
         Self { link: link.clone(), switches, touch: BoolParam::new("Changed", false).hide() }
     }
 

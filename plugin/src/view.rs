@@ -34,6 +34,8 @@ pub(crate) struct View {
     pub notice: Option<Notice>,
     /// When a size was last chosen in the editor. A host that refuses it resizes the window back.
     pub sized: Option<Instant>,
+    /// The screen's pixels to a logical one, once a window has been opened.
+    pub scale: Option<f64>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]

@@ -23,6 +23,14 @@ use crate::params::Parameters;
 /// was chosen must outlast that, to be used when the window is next opened.
 const REFUSAL: Duration = Duration::from_secs(2);
 
+/// How often an open window looks for something new to draw.
+const POLL: Duration = Duration::from_millis(25);
+/// On X11, baseview 0.4.2 never draws a window that asked to be drawn before it was shown, and the
+/// framework's timer asks as soon as a busy host is slow to show it. So there that timer is put off
+/// for good, and a thread does its work from the first frame on.
+const HAS_OWN_POLL: bool = cfg!(target_os = "linux");
+const NEVER: Duration = Duration::from_secs(365 * 24 * 3600);
+
 /// The framework's editor takes its size when it is made, which is before a project is loaded. So
 /// this makes it again whenever it is closed and the project remembers another size.
 pub(crate) struct Window {
@@ -39,6 +47,8 @@ struct App {
     host: Option<GuiContext>,
     /// Whether the host has been told that there is something to save.
     has_touched: bool,
+    state: Arc<EguiEditorState>,
+    needs_poll: bool,
 }
 
 impl Window {
@@ -74,10 +84,21 @@ fn create(
         [remembered_size(link), editor::SMALLEST].map(|size| LogicalSize::new(size.x, size.y));
     let state = EguiEditorState::from_size(size, 1.0);
     let resize = ResizeHint::RESIZABLE.with_min_logical_size(smallest);
-    let settings = EguiNiceSettings::new().with_tile("Songscore").with_resize_hint(resize);
+    let settings = EguiNiceSettings::new()
+        .with_tile("Songscore")
+        .with_resize_hint(resize)
+        .with_repaint_poll_interval(if HAS_OWN_POLL { NEVER } else { POLL });
     let (link, parameters) = (link.clone(), parameters.clone());
     let (repaint, editor) = (link.repaint.clone(), Editor::new(link.clone()));
-    let app = App { link, parameters, editor, host: None, has_touched: false };
+    let app = App {
+        link,
+        parameters,
+        editor,
+        host: None,
+        has_touched: false,
+        state: state.clone(),
+        needs_poll: false,
+    };
     Some((state.clone(), nice_plug_egui::create_egui_editor(state, repaint, settings, app)?))
 }
 
@@ -96,7 +117,10 @@ impl nice_plug::prelude::Editor for Window {
     }
 
     fn size(&self) -> NativeSize<u32> {
-        self.inner().size()
+        let size = self.inner().size();
+        // The framework learns the screen's scale only from a resize, which is too late.
+        let logical = self.inner.lock().0.logical_size();
+        self.link.view().scale.map_or(size, |scale| NativeSize::from_size(logical.into(), scale))
     }
 
     fn resize_hint(&self) -> ResizeHint {
@@ -119,13 +143,24 @@ impl NiceEguiApp for App {
         &mut self,
         _: egui::Context,
         host: GuiContext,
-        _: &mut Frame,
+        frame: &mut Frame,
     ) -> Result<(), HandlerError> {
-        self.host = Some(host);
+        let scale = frame.baseview_window().scale_factor();
+        self.link.update(|view| view.scale = Some(scale));
+        (self.host, self.needs_poll) = (Some(host), HAS_OWN_POLL);
         Ok(())
     }
 
     fn ui(&mut self, ui: &mut Ui, frame: &mut Frame) {
+        if std::mem::take(&mut self.needs_poll) {
+            let (state, waker) = (self.state.clone(), frame.baseview_window().waker());
+            self.link.start_job(move |link| {
+                while state.is_open() && !link.is_closing() {
+                    waker.request_poll();
+                    std::thread::sleep(POLL);
+                }
+            });
+        }
         for (switch, is_on) in self.editor.show(ui) {
             self.parameters.of(switch).inspect(|parameter| self.tell_host(parameter, is_on));
         }
@@ -144,6 +179,7 @@ impl NiceEguiApp for App {
     }
 
     fn resized(&mut self, size: WindowSize) {
+        self.link.update(|view| view.scale = Some(size.scale_factor));
         let size = [size.logical.width as f32, size.logical.height as f32];
         if self.link.view().sized.is_none_or(|sized| sized.elapsed() > REFUSAL) {
             self.link.update(|view| view.memory.size = Some(size));

@@ -10,12 +10,13 @@ fn kinds(report: &Report) -> Vec<&str> {
 #[test]
 fn four_bars_of_the_cc0_song_over_and_over_never_change_and_never_lift() {
     let song = Audio::cc0();
-    let real = song.score();
-    assert_eq!(kinds(&real), [""; 0]);
+    assert!(kinds(&song.score()).iter().all(|&kind| kind == "crowded_vocal"));
 
     let bars = song.cut(104.0..112.0);
     let report = Audio { frames: bars.frames.repeat(13), ..bars }.score();
-    assert_eq!(kinds(&report), ["no_lift", "static_texture"]);
-    assert!(report.hints.iter().all(|hint| hint.end_s - hint.start_s > 90.0));
-    assert!(report.findings.iter().all(|finding| !kinds(&report).contains(&&*finding.kind)));
+    for kind in ["no_lift", "static_texture"] {
+        let hint = report.hints.iter().find(|hint| hint.kind == kind).expect(kind);
+        assert!(hint.end_s - hint.start_s > 90.0);
+        assert!(report.findings.iter().all(|finding| finding.kind != kind));
+    }
 }

@@ -66,7 +66,8 @@ fn the_estimated_balance_follows_the_cc0_songs_vocal_fader() {
     let [low, high] = [0.7, 2.0].map(|gain| backing.plus(&vocals, gain).score());
     let rise = high.meters.vocal_balance_lu.unwrap() - low.meters.vocal_balance_lu.unwrap();
     assert!((4.5..11.0).contains(&rise), "9 dB on the fader gave {rise} LU");
-    assert!(high.windows.iter().all(|window| window.vocal_balance_lu.is_some()));
+    let [low, high] = [low, high].map(|report| report.windows[1].vocal_balance_lu.unwrap());
+    assert!(high > low + 3.0);
 }
 
 #[test]

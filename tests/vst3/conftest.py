@@ -29,6 +29,12 @@ def song(tmp_path_factory):
 
 
 @pytest.fixture
+def vocals():
+    """The song's vocal bus."""
+    return SONG / "vocals.flac"
+
+
+@pytest.fixture
 def reports(tmp_path, monkeypatch):
     """The folder that the plugin writes to."""
     monkeypatch.setenv("SONGSCORE_REPORT_DIR", str(tmp_path / "reports"))

@@ -1,5 +1,6 @@
 """The built VST3 on the master bus of an Ardour export."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -20,36 +21,23 @@ def ardour(home, *command):
     subprocess.run(command, env=environment, check=True, timeout=300)
 
 
-def make_project(home, bundle, song):
-    """A project in `home` that plays `song` through the plugin."""
+def make_project(home, bundle, song, *vocals):
+    """A project in `home` that plays `song` through the plugin, and `vocals` to its sidechain."""
     installed = shutil.copytree(bundle, home / ".vst3" / bundle.name)
     ardour(home, LIBRARIES / "ardour-vst3-scanner", "-f", installed)
     folder, info = home / "song", soundfile.info(song)
     script = Path(__file__).with_name("project.lua")
-    ardour(home, f"{LIBRARIES.name}-lua", script, folder, str(info.samplerate))
+    ardour(home, f"{LIBRARIES.name}-lua", script, folder, str(info.samplerate), *vocals)
 
-    # Lua cannot import audio, so the song goes into the project's XML.
+    # Lua cannot import audio, so the files go into the project's XML.
     tree = ElementTree.parse(folder / "song.ardour")
     project = tree.getroot()
     ticks = (
         info.frames * int(project.find("TempoMap").get("superclocks-per-second")) // info.samplerate
     )
-    for channel in "01":
-        source = {"id": f"900{channel}", "channel": channel, "name": str(song), "origin": str(song)}
-        ElementTree.SubElement(project.find("Sources"), "Source", source, type="audio", flags="")
-    region = {"id": "9002", "name": "song", "type": "audio", "channels": "2"}
-    region |= {
-        "start": "a0",
-        "length": f"a{ticks}@a0",
-        "fade-in-active": "0",
-        "fade-out-active": "0",
-    }
-    for channel in "01":
-        region |= {
-            f"source-{channel}": f"900{channel}",
-            f"master-source-{channel}": f"900{channel}",
-        }
-    ElementTree.SubElement(project.find("Playlists/Playlist"), "Region", region)
+    for playlist in project.findall("Playlists/Playlist"):
+        is_mix = playlist.get("name").startswith("Mix")
+        add_region(project, playlist, *((song, 900) if is_mix else (*vocals, 901)), ticks)
     whole = {"id": "9003", "name": "session", "start": "a0", "end": f"a{ticks}"}
     ElementTree.SubElement(
         project.find("Locations"), "Location", whole, flags="IsSessionRange", locked="0"
@@ -58,11 +46,32 @@ def make_project(home, bundle, song):
     return folder
 
 
-def test_an_export_is_unchanged_and_scores_as_the_file(bundle, song, assert_reported, tmp_path):
-    project, export = make_project(tmp_path, bundle, song), tmp_path / "export.wav"
-    audio, rate = soundfile.read(song, dtype="float32")
-    options = ["-b", "float", "-s", str(rate), "-o", export]
-    ardour(tmp_path, f"{LIBRARIES.name}-export", *options, project, "song")
+def add_region(project, playlist, file, first_id, ticks):
+    region = {"id": f"{first_id}2", "name": file.stem, "type": "audio", "channels": "2"}
+    region |= {"start": "a0", "length": f"a{ticks}@a0"}
+    region |= {"fade-in-active": "0", "fade-out-active": "0"}
+    for channel in "01":
+        number = f"{first_id}{channel}"
+        source = {"id": number, "channel": channel, "name": str(file), "origin": str(file)}
+        ElementTree.SubElement(project.find("Sources"), "Source", source, type="audio", flags="")
+        region |= {f"source-{channel}": number, f"master-source-{channel}": number}
+    ElementTree.SubElement(playlist, "Region", region)
 
-    assert np.array_equal(soundfile.read(export, dtype="float32")[0], audio)
+
+def assert_exports_unchanged(home, project, song):
+    audio, rate = soundfile.read(song, dtype="float32")
+    options = ["-b", "float", "-s", str(rate), "-o", home / "export.wav"]
+    ardour(home, f"{LIBRARIES.name}-export", *options, project, "song")
+    assert np.array_equal(soundfile.read(home / "export.wav", dtype="float32")[0], audio)
+
+
+def test_an_export_is_unchanged_and_scores_as_the_file(bundle, song, assert_reported, tmp_path):
+    assert_exports_unchanged(tmp_path, make_project(tmp_path, bundle, song), song)
     assert_reported(song)
+
+
+def test_a_track_sent_to_the_sidechain_is_the_vocal(bundle, song, vocals, reports, tmp_path):
+    assert_exports_unchanged(tmp_path, make_project(tmp_path, bundle, song, vocals), song)
+    [report] = [json.loads(path.read_text()) for path in reports.glob("*.json")]
+    assert report["vocals"]["source"] == "bus", report["vocals"]
+    assert report["vocals"]["gain_db"] == pytest.approx(0, abs=0.5)

@@ -48,8 +48,7 @@ fn size_menu(ui: &mut Ui, desk: &Desk) {
     MenuButton::from_button(button).ui(ui, |ui| {
         for (name, size) in SIZES {
             if ui.button(name).clicked() {
-                let note =
-                    "If the host has kept the old size, close this window and open it again.";
+                let note = "If the host has kept the old size, save and reopen the project.";
                 desk.link.update(|view| {
                     view.remember().size = Some(size.into());
                     (view.sized, view.notice) =

@@ -135,7 +135,7 @@ impl Readout {
         let size = (0.47 * self.figure_size).max(15.0);
         let meaning =
             egui::WidgetText::from(text(dimension.meaning, self.small_size() - 0.5, theme::MUTED));
-        let wrap = if rect.height() < 54.0 {
+        let wrap = if rect.height() < 48.0 {
             egui::TextWrapMode::Truncate
         } else {
             egui::TextWrapMode::Wrap

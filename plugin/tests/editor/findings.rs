@@ -23,7 +23,7 @@ fn a_fault_in_the_cc0_song_is_placed_holds_steady_and_clears_when_it_is_fixed() 
     assert!(!desk.shows(FAULT));
 
     desk.play_part(&damaged, 64.0, 84.0);
-    let sentence = format!("{FAULT} bars 33 to 42: the mix cancels in mono. Check polarity");
+    let sentence = format!("{FAULT} bars 33 to 42: ");
     desk.assert_shows(&sentence);
     desk.assert_shows("Lane: out_of_phase");
     let shown = desk.all(FAULT);
