@@ -10,6 +10,9 @@ use crate::view::View;
 /// A window with less than this outside of what was heard before brings nothing new.
 const NEW_GROUND_S: f64 = 0.3;
 
+/// A window that only touches what is current cannot tell a change from where that was started.
+const FEWEST_CELLS: usize = 8;
+
 pub(crate) struct Placer {
     /// The timeline as the take found it.
     pub before: Arc<Timeline>,
@@ -36,8 +39,8 @@ impl Placer {
         let (span, old) = (window.span(), &self.before);
         let cells = pass.cells_in(&(span.start - Cell::LENGTH_S / 2.0..span.end));
         let current = cells.iter().filter(|cell| old.current.holds(cell.centre_s()));
-        let is_a_change =
-            Difference::between(&old.song.cells, current).is_some_and(Difference::is_deliberate);
+        let is_a_change = current.clone().count() >= FEWEST_CELLS.min(cells.len() / 2)
+            && Difference::between(&old.song.cells, current).is_some_and(Difference::is_deliberate);
         let [was, is] = [&old.song, &part].map(|song| song.vocals_in(&span));
         let is_same_source =
             was.source == is.source && (is.source == VocalSource::Bus || was == is);
@@ -50,6 +53,7 @@ impl Placer {
             view.mark_undo();
         }
 
+        let difference = difference.filter(|difference| !difference.starts_otherwise);
         let timeline = Timeline::edit(&mut view.remember().timeline);
         let distance = |old: &Window| (old.centre_s() - window.centre_s()).abs();
         let twin = timeline.song.windows.iter().find(|old| distance(old) <= HOP_S / 2.0);

@@ -141,11 +141,18 @@ impl View {
         self.swap_timeline(Arc::default());
     }
 
+    /// The host has given a position. What it played before its first one was not the song.
+    pub fn note_positions(&mut self) {
+        let is_first = !std::mem::replace(&mut self.memory.host_gives_positions, true);
+        if is_first && !self.memory.timeline.song.windows.is_empty() {
+            self.reset();
+        }
+    }
+
     /// Keeps the timeline as a snapshot.
     pub fn take_snapshot(&mut self) {
         if let Some(report) = self.memory.timeline.report().filter(|r| r.status == Status::Scored) {
             let (name, report) = (format!("Snapshot {}", self.memory.last_id + 1), report.clone());
-            self.notice = Some(Notice::Note(format!("The timeline is kept as {name}.")));
             self.remember().shelve(name, Origin::Timeline, report, 0.0);
         }
     }

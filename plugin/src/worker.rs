@@ -8,6 +8,7 @@ use rtrb::Consumer;
 
 use crate::capture::Packet;
 use crate::take::{SILENT_AFTER_S, Take};
+use crate::view::View;
 use crate::{Link, Playback};
 
 /// The audio thread cannot wake anyone, so an empty ring is polled.
@@ -74,7 +75,7 @@ impl Worker {
             let host_gives_positions = self.link.view().memory.host_gives_positions;
             let origin_s = match packet.origin {
                 Playback::At(origin_s) => {
-                    self.link.update(|view| view.memory.host_gives_positions = true);
+                    self.link.update(View::note_positions);
                     Some(origin_s)
                 }
                 Playback::Unplaced => (!host_gives_positions).then_some(0.0),

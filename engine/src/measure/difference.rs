@@ -37,6 +37,9 @@ pub struct Difference {
     pub gain_db: f64,
     /// Apart from that.
     pub likeness: Likeness,
+    /// Whether the first seconds, which `likeness` leaves out, differ plainly. That may be a reverb's
+    /// tail, or a move that was made just then.
+    pub starts_otherwise: bool,
 }
 
 impl Difference {
@@ -47,7 +50,7 @@ impl Difference {
             (old.is_whole() && new.is_whole()).then(|| [old, new].map(levels))
         });
         let pairs: Vec<_> = pairs.collect();
-        let pairs = &pairs[SETTLING_CELLS.min(pairs.len() / 2)..];
+        let (start, pairs) = pairs.split_at(SETTLING_CELLS.min(pairs.len() / 2));
         let pairs: Vec<_> = pairs.iter().filter(|[a, b]| a.0.max(b.0) > SILENT_DB).collect();
         let mut gains: Vec<_> = pairs.iter().map(|[old, new]| new.0 - old.0).collect();
         let gain_db = percentile(&mut gains, 0.5);
@@ -66,7 +69,9 @@ impl Difference {
                 likeness = likeness.max(Likeness::Close);
             }
         }
-        Some(Self { gain_db, likeness })
+        let starts_otherwise = (start.iter().flat_map(|[old, new]| old.1.iter().zip(&new.1)))
+            .any(|(old, new)| (new - old - gain_db).abs() > STRAY_DB);
+        Some(Self { gain_db, likeness, starts_otherwise })
     }
 
     /// Whether not even the level differs.

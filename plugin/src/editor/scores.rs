@@ -54,7 +54,7 @@ pub(super) fn show(ui: &mut Ui, rect: Rect, desk: &mut Desk) {
     if desk.report.is_some() {
         mark_weakest(ui, lanes, desk, &axis, &model);
     } else if desk.view.live.playhead_s.is_none() {
-        let detail = "Now moves after five seconds, and the timeline fills in after ten.";
+        let detail = "The first scores come after five seconds, and the timeline after ten.";
         ui.painter().rect_filled(lanes.expand2(vec2(SCALE_WIDTH, -1.0)), 0.0, theme::CARD);
         placeholder(ui, lanes, "Play your song", detail);
     }

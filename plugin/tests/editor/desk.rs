@@ -30,6 +30,8 @@ pub struct Desk {
     pub speed: f64,
     /// Whether the host lets the engine keep up.
     pub is_patient: bool,
+    /// Whether the transport runs while audio is played.
+    pub is_rolling: bool,
     /// Played into the sidechain.
     pub vocals: Option<Audio>,
     /// Where bar 1 is.
@@ -56,6 +58,7 @@ impl Desk {
             clock,
             speed: 1.0,
             is_patient: true,
+            is_rolling: true,
             vocals: None,
             first_bar_s: 0.0,
             meter: None,
@@ -78,7 +81,7 @@ impl Desk {
                 sidechain: [0, 1].map(|side| {
                     vocals.as_ref().and_then(|v| v[side].get(frames.clone())).unwrap_or_default()
                 }),
-                playback: Playback::At(at_s),
+                playback: if self.is_rolling { Playback::At(at_s) } else { Playback::Unplaced },
                 beat: Some(Beat { seconds: at_s, beats, tempo: TEMPO, bar_beats: 4.0, bars: None }),
                 arrived: self.clock,
             };

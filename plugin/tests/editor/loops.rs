@@ -82,3 +82,19 @@ fn a_one_bar_loop_is_scored_as_it_is_heard() {
     assert!((desk.figure("Audio quality now:").unwrap() - after).abs() < 5.0);
     desk.assert_shows("Listening");
 }
+
+#[test]
+fn a_move_in_the_first_second_of_a_pass_leaves_no_trace_after_the_next() {
+    let (mut desk, song) = (Desk::new(), Audio::demo());
+    let chorus = song.cut(14.0..24.0);
+    let frames =
+        [chorus.cut(0.0..1.0).gained(9.0).out_of_phase().frames, chorus.cut(1.0..10.0).frames];
+    let fixed_late = Audio { frames: frames.concat(), ..chorus };
+    desk.play(&fixed_late, 14.0);
+    desk.play_part(&song, 14.0, 24.0);
+    assert_eq!(desk.export("Export report").0.scores, chorus.score().scores);
+
+    desk.play(&fixed_late, 14.0);
+    desk.play_part(&song, 0.0, 30.0);
+    assert_eq!(desk.all("Heard: "), ["Heard: 0:30 of 0:30"]);
+}

@@ -89,3 +89,15 @@ fn hold_freezes_the_timeline_while_now_moves() {
     desk.play_part(&song, 25.0, 35.0);
     desk.assert_shows("Heard: 0:20 of 0:25");
 }
+
+#[test]
+fn what_is_played_with_the_transport_stopped_is_not_the_song_once_the_transport_has_run() {
+    let (mut desk, part) = (Desk::new(), Audio::demo().cut(10.0..20.0));
+    for (is_rolling, start_s) in [(false, 0.0), (true, 3600.0), (false, 0.0)] {
+        desk.is_rolling = is_rolling;
+        desk.play(&part, start_s);
+        desk.stop();
+        desk.assert_shows("Heard: 0:10 of 0:10");
+    }
+    assert_eq!(desk.export("Export report").0.windows[0].start_s.round(), 3600.0);
+}

@@ -66,7 +66,7 @@ fn balance(ui: &mut Ui, mut rect: Rect, desk: &Desk, report: &Report) {
         );
         write(
             ui,
-            pos2(scale.right() - 5.0, y(lu)),
+            pos2(scale.right() - 5.0, y(lu).min(rect.bottom() - 6.0)),
             Align2::RIGHT_CENTER,
             text(signed(lu, 0), 11.0, theme::MUTED),
         );
