@@ -55,7 +55,7 @@ pub use ruler::{Beat, Ruler, clock};
 pub use runtime::disable_telemetry;
 pub use separate::Separator;
 pub use song::{Legend, Song};
-pub use spans::{Spans, overlap_s};
+pub use spans::{Spans, TOUCHING_S, overlap_s};
 pub use windows::{HOP_S, SHORTEST_S, ScorerInput, WINDOW_S, scorer_inputs};
 pub use wording::{Gauge, printable, signed};
 

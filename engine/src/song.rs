@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::measure::stems::{self, Slice};
 use crate::{
-    Cell, Fault, Finding, Meters, Model, Report, Spans, Spectra, Status, Vocals, Window, findings,
-    hints, overlap_s, song_scores,
+    Cell, Fault, Finding, Meters, Model, Report, Spans, Spectra, Status, TOUCHING_S, Vocals,
+    Window, findings, hints, overlap_s, song_scores,
 };
 
 /// What a pack's results mean. With it they can be shown where the pack itself is absent.
@@ -48,10 +48,12 @@ impl Song {
     }
 
     /// Takes the windows of `part` in place of those whose centres they cover, from `after_s` on.
+    /// A centre at a window's start is covered and one at its end is not, whatever the rounding.
     pub fn replace(&mut self, part: Self, after_s: f64) {
         for window in &part.windows {
             let span = window.span();
-            self.windows.retain(|old| old.centre_s() <= after_s || !span.contains(&old.centre_s()));
+            let centres = after_s.next_up().max(span.start - TOUCHING_S)..span.end - TOUCHING_S;
+            self.windows.retain(|old| !centres.contains(&old.centre_s()));
             let covered =
                 self.slices.extract_if(.., |old| overlap_s(&(old.start_s..old.end_s), &span) > 0.0);
             let outside =
@@ -82,9 +84,10 @@ impl Song {
         self.cells.get(before(span.start)..before(span.end)).unwrap_or_default()
     }
 
-    /// Where its windows are, silent ones included.
+    /// Where its windows are, silent ones included, and what is left of those that were replaced.
     pub fn heard(&self) -> Spans {
-        self.windows.iter().map(Window::span).collect()
+        let slices = self.slices.iter().map(|slice| slice.start_s..slice.end_s);
+        self.windows.iter().map(Window::span).chain(slices).collect()
     }
 
     /// Where the vocal came from in `span`.

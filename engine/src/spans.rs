@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 /// Stretches that are closer than this are one: hosts round their positions, and a slice
 /// is cut only between its blocks.
-const TOUCHING_S: f64 = 0.25;
+pub const TOUCHING_S: f64 = 0.25;
 
 /// Stretches in order of time that do not touch. In JSON, each is `[start_s, end_s]`.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

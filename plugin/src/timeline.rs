@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
-use songscore_engine::{Finding, Legend, Report, Song, Spans, Window, overlap_s};
+use songscore_engine::{Finding, Legend, Report, Song, Spans, TOUCHING_S, Window, overlap_s};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Timeline {
@@ -55,9 +55,9 @@ impl Timeline {
         stale
     }
 
-    /// Whether most of `span` may be out of date.
+    /// Whether half of `span`, or more, may be out of date.
     pub fn is_stale(&self, span: &Range<f64>) -> bool {
-        2.0 * self.current.overlap_s(span) < span.end - span.start
+        self.current.overlap_s(span) < (span.end - span.start) / 2.0 + TOUCHING_S
     }
 
     /// Brings the findings up to date with the windows.
@@ -67,7 +67,7 @@ impl Timeline {
     /// windows agree: a share of a song that is still growing would come and go.
     pub fn update_findings(&mut self, is_playing: bool) {
         let Some(Legend { faults, .. }) = &self.legend else { return };
-        let is_current = |window: &Window| self.current.holds(window.centre_s());
+        let is_current = |window: &Window| !self.is_stale(&window.span());
         let has = |list: &[Finding], finding: &Finding| {
             list.iter()
                 .any(|o| o.kind == finding.kind && overlap_s(&o.span(), &finding.span()) > 0.0)

@@ -3,7 +3,7 @@
 use std::fs;
 
 use songscore_engine::Status;
-use songscore_tests::{Audio, assert_close, assert_same_scores, ffmpeg, score};
+use songscore_tests::{Audio, assert_close, assert_same_scores, but_singing, ffmpeg, score};
 use tempfile::TempDir;
 
 fn converted(song: &Audio, options: &str, name: &str) -> songscore_engine::Report {
@@ -54,7 +54,7 @@ fn lossy_formats_score_about_the_same() {
     for name in ["song.mp3", "song.m4a", "song.ogg"] {
         let report = converted(&song, "-b:a 256k", name);
         assert_eq!(report.warnings, [""; 0], "{name}");
-        assert_close(&report.scores, &expected.scores, 3.0);
+        assert_close(&but_singing(&report.scores), &but_singing(&expected.scores), 3.0);
     }
 }
 

@@ -1,7 +1,7 @@
 //! Where windows lie, and what has no score.
 
 use songscore_engine::Status;
-use songscore_tests::{Audio, assert_close, assert_same_scores};
+use songscore_tests::{Audio, assert_close, assert_same_scores, but_singing};
 
 fn spans(length_s: f64) -> Vec<(f64, f64)> {
     let report = Audio::demo().cut(6.0..6.0 + length_s).score();
@@ -43,7 +43,7 @@ fn a_silent_stretch_has_no_score_and_stays_out_of_the_song() {
     let scored: Vec<_> =
         report.windows.iter().filter(|w| w.is_scored()).map(|w| w.start_s).collect();
     assert_eq!(scored, [0.0, 5.0, 35.0, 40.0]);
-    assert_close(&report.scores, &report.windows[0].scores, 5.0);
+    assert_close(&but_singing(&report.scores), &but_singing(&report.windows[0].scores), 5.0);
 }
 
 #[test]

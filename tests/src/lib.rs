@@ -236,6 +236,11 @@ pub fn assert_close(actual: &Scores, expected: &Scores, points: f32) {
     }
 }
 
+/// The demo's singer is synthetic, so a small change can decide whether a pack hears a voice.
+pub fn but_singing(scores: &Scores) -> Scores {
+    scores.clone().into_iter().filter(|(name, _)| name != "singing").collect()
+}
+
 /// Asserts that no window is lost, and that the song and each window agree to 0.1 points.
 #[track_caller]
 pub fn assert_same_scores(actual: &Report, expected: &Report) {

@@ -75,7 +75,8 @@ pub(super) struct Timeline<'a> {
 
 impl<'a> Timeline<'a> {
     pub fn new(report: &'a Report, ruler: &Ruler) -> Self {
-        let heard: crate::Spans = report.windows.iter().map(Window::span).collect();
+        let heard: crate::Spans =
+            report.windows.iter().map(Window::span).chain(report.voice.iter().cloned()).collect();
         let seconds = heard.extent().map_or(0.0..1.0, |all| all.start.floor()..all.end);
         Self { report, ticks: ruler.ticks(&seconds, 12), seconds }
     }

@@ -68,6 +68,10 @@ fn a_one_bar_loop_is_scored_as_it_is_heard() {
     for pass in [&bar, &bar, &damaged, &damaged.cut(0.0..0.5)] {
         desk.play(pass, 12.0);
     }
+    // The last half second is heard after the pass before it is done, and Now is still up.
+    desk.catch_up();
+    let now = desk.figure("Audio quality now:");
+    desk.assert_shows("Listening");
     desk.click("Bars");
     desk.wait_for("Out of phase at bar 7");
     desk.wait_until("the third pass", |desk| passes(desk).len() == 3);
@@ -79,8 +83,7 @@ fn a_one_bar_loop_is_scored_as_it_is_heard() {
     });
     assert!((desk.figure("Audio quality last pass:").unwrap() - (after - before)).abs() < 0.06);
     desk.wait_for(&format!("Audio quality song: {after:.1}"));
-    assert!((desk.figure("Audio quality now:").unwrap() - after).abs() < 5.0);
-    desk.assert_shows("Listening");
+    assert!((now.unwrap() - after).abs() < 5.0);
 }
 
 #[test]

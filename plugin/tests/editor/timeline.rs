@@ -101,3 +101,13 @@ fn what_is_played_with_the_transport_stopped_is_not_the_song_once_the_transport_
     }
     assert_eq!(desk.export("Export report").0.windows[0].start_s.round(), 3600.0);
 }
+
+#[test]
+fn a_replay_that_ends_at_the_last_windows_centre_loses_none_of_the_song() {
+    let (mut desk, song) = (Desk::new(), Audio::demo());
+    desk.play_part(&song, 10.0, 30.0);
+    desk.play(&song.cut(10.0..25.0).out_of_phase(), 10.001);
+    desk.stop();
+    desk.assert_shows("Heard: 0:20 of 0:20, 0:05 may be out of date");
+    assert_eq!(desk.export("Export report").0.windows.len(), 3);
+}
