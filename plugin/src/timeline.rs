@@ -4,7 +4,9 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
-use songscore_engine::{Finding, Legend, Report, Song, Spans, TOUCHING_S, Window, overlap_s};
+use songscore_engine::{
+    Finding, HOP_S, Legend, Report, Song, Spans, TOUCHING_S, Window, overlap_s,
+};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Timeline {
@@ -52,7 +54,8 @@ impl Timeline {
     pub fn stale(&self) -> Spans {
         let mut stale = self.song.heard();
         self.current.iter().for_each(|span| stale.remove(span));
-        stale
+        // A replay's tail is scored only from this length on, so less would never go away.
+        stale.iter().filter(|span| span.end - span.start >= HOP_S / 2.0).cloned().collect()
     }
 
     /// Whether half of `span`, or more, may be out of date.

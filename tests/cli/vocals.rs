@@ -63,11 +63,13 @@ fn a_bus_that_is_not_the_cc0_songs_vocal_is_not_used() {
 #[test]
 fn the_estimated_balance_follows_the_cc0_songs_vocal_fader() {
     let [vocals, backing] = stems();
-    let [low, high] = [0.7, 2.0].map(|gain| backing.plus(&vocals, gain).score());
+    let [low, high] = [1.0, 2.82].map(|gain| backing.plus(&vocals, gain).score());
     let rise = high.meters.vocal_balance_lu.unwrap() - low.meters.vocal_balance_lu.unwrap();
     assert!((4.5..11.0).contains(&rise), "9 dB on the fader gave {rise} LU");
-    let [low, high] = [low, high].map(|report| report.windows[1].vocal_balance_lu.unwrap());
-    assert!(high > low + 3.0);
+    let windows = low.windows.iter().zip(&high.windows);
+    let rises =
+        windows.filter_map(|(low, high)| Some(high.vocal_balance_lu? - low.vocal_balance_lu?));
+    assert!(rises.reduce(f32::min).unwrap() > 3.0);
 }
 
 #[test]

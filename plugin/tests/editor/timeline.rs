@@ -68,6 +68,8 @@ fn playing_a_stretch_that_is_out_of_date_brings_it_up_to_date_and_spoils_no_othe
     assert!(desk.export("Export report").0.warnings[0].contains("before the mix was changed"));
     desk.play_part(&brighter, 0.0, 10.0);
     desk.assert_shows("0:10 may be out of date");
+    desk.play_part(&brighter, 10.0, 19.0);
+    assert!(desk.export("Export report").0.warnings.is_empty());
 }
 
 #[test]
