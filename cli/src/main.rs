@@ -1,6 +1,7 @@
 //! The `songscore` command line.
 
 mod compare;
+mod eval;
 mod features;
 mod files;
 mod progress;
@@ -33,6 +34,9 @@ enum Command {
     Compare(compare::Arguments),
     /// Split a song into vocals.wav and accompaniment.wav
     Separate(separate::Arguments),
+    /// Measure scores or tags against labels
+    #[command(subcommand)]
+    Eval(eval::Arguments),
     /// Write what the scorer would be given, to train a pack on
     Features(features::Arguments),
 }
@@ -53,12 +57,13 @@ fn main() -> ExitCode {
 }
 
 fn run(Arguments { command, pack }: Arguments) -> anyhow::Result<ExitCode> {
-    let pack = Pack::load(pack.as_deref())?;
+    let pack = || Pack::load(pack.as_deref());
     match command {
-        Command::Score(arguments) => return score::run(&pack, &arguments),
-        Command::Compare(arguments) => compare::run(&pack, &arguments)?,
-        Command::Separate(arguments) => separate::run(pack, &arguments)?,
-        Command::Features(arguments) => features::run(&pack, &arguments)?,
+        Command::Score(arguments) => return score::run(&pack()?, &arguments),
+        Command::Compare(arguments) => compare::run(&pack()?, &arguments)?,
+        Command::Separate(arguments) => separate::run(pack()?, &arguments)?,
+        Command::Eval(arguments) => eval::run(&arguments)?,
+        Command::Features(arguments) => features::run(&pack()?, &arguments)?,
     }
     Ok(ExitCode::SUCCESS)
 }
