@@ -31,14 +31,16 @@ pub(crate) fn score(pack: &Pack, chunks: &[Heard]) -> Result<Verdict> {
     let scorer = pack.scorer.as_ref().ok_or_else(|| Error::Model("it has no scorer".into()))?;
     scorer.run(&input.tensors(), |outputs| {
         let voice = outputs.values("voice", CHUNKS_PER_WINDOW)?;
-        let sung = std::array::from_fn(|i| {
+        let sung: [_; CHUNKS_PER_WINDOW] = std::array::from_fn(|i| {
             let heard = chunks.get(i).and_then(|chunk| chunk.encoding.as_ref());
             heard.is_some_and(|heard| {
                 voice[i] > VOICE_THRESHOLD || heard.stems.has_vocal_on_the_bus()
             })
         });
         let sung_share: f32 = input.share.iter().zip(sung).filter(|c| c.1).map(|c| c.0).sum();
-        let has_voice = sung_share >= VOICED_SHARE * input.share.iter().sum::<f32>();
+        // Singing goes on from one chunk into the next. A sampled shout or a synth stab does not.
+        let goes_on = chunks.len() <= 2 || sung.windows(2).any(|pair| pair == [true; 2]);
+        let has_voice = goes_on && sung_share >= VOICED_SHARE * input.share.iter().sum::<f32>();
         if has_voice {
             voiced = sung;
         }

@@ -8,9 +8,9 @@ import torch
 
 from songscore_models import evaluation, export
 from songscore_models.data import sources, teacher, voice_labels
-from songscore_models.folders import PACK, WORK
+from songscore_models.folders import PACK
 from songscore_models.graphs.scorer import Scorer
-from songscore_models.training import encoder, features, scorer, separator
+from songscore_models.training import ablations, encoder, inspector, scorer, separator
 
 
 def _label() -> None:
@@ -18,20 +18,16 @@ def _label() -> None:
     teacher.label()
 
 
-def _train_scorer() -> None:
-    pack = WORK / "pack-in-training"
-    export.write_pack(pack, scorer=None)
-    scorer.train(features.table(pack))
-
-
 STAGES: dict[str, Callable[[], None]] = {
     "gather": sources.gather,
     "label": _label,
     "separator": separator.train,
     "encoder": encoder.train,
-    "scorer": _train_scorer,
-    "export": lambda: export.write_pack(PACK, export.trained(Scorer())),
+    "inspector": inspector.train,
+    "scorer": scorer.train,
+    "export": lambda: export.write_trained_pack(PACK, export.trained(Scorer())),
     "evaluate": lambda: evaluation.evaluate(PACK),
+    "ablations": ablations.train_and_measure,
 }
 
 

@@ -20,15 +20,30 @@ from songscore_models.vocabulary import DIMENSIONS, FAULTS
 Module = TypeVar("Module", bound=nn.Module)
 
 LICENCE = "Trained on audio with research-only and non-commercial terms: see the model card"
+# In logits over the threshold, added up over windows: what a fault in part of a song needs.
+EVIDENCE = 14.0
 
 
 def trained(module: Module) -> Module:
     """`module` with its committed weights."""
-    module.load_state_dict(load_file(WEIGHTS / f"{type(module).__name__.lower()}.safetensors"))
+    state = load_file(WEIGHTS / f"{type(module).__name__.lower()}.safetensors")
+    if isinstance(module, Scorer):
+        state |= trained(module.inspector).state_dict(prefix="inspector.")
+    module.load_state_dict(state)
     return module.eval().requires_grad_(False)
 
 
-def write_pack(folder: Path, scorer: Scorer | None) -> None:
+def tags() -> list[str]:
+    return TAGS_FILE.read_text(encoding="utf-8").splitlines()
+
+
+def write_trained_pack(folder: Path, scorer: Scorer | None) -> None:
+    write_pack(folder, trained(Separator()), trained(Encoder()), scorer)
+
+
+def write_pack(
+    folder: Path, separator: nn.Module, encoder: nn.Module, scorer: Scorer | None = None
+) -> None:
     """A pack without a scorer gives features and stems, and never a score."""
     folder.mkdir(parents=True, exist_ok=True)
     spectrum = torch.ones(1, 3, framing.FRAMES, framing.BINS)
@@ -46,39 +61,42 @@ def write_pack(folder: Path, scorer: Scorer | None) -> None:
         "context_frames": framing.CONTEXT_FRAMES,
         "loudness_lufs": framing.CHUNK_LUFS,
     }
-    separator = _graph(folder, trained(Separator()), {"spectrum": spectrum}, ["mask"])
-    encoder = _graph(folder, trained(Encoder()), chunk, ["features", "stem_shares", "tags"])
+    separator_file = _graph(folder / "separator.onnx", separator, {"spectrum": spectrum}, ["mask"])
+    encoder_file = _graph(folder / "encoder.onnx", encoder, chunk, ["features", "tags"])
     manifest: dict[str, Any] = {
         "format": 1,
         "name": "builtin",
         "licence": LICENCE,
         "scale": [0, 100],
         "bins": BINS,
-        "tags": TAGS_FILE.read_text(encoding="utf-8").splitlines(),
+        "tags": tags(),
         "dimensions": [dimension._asdict() for dimension in DIMENSIONS],
-        "separator": separator | {"takes": takes},
-        "encoder": encoder | {"takes": takes},
+        "separator": separator_file | {"takes": takes},
+        "encoder": encoder_file | {"takes": takes},
     }
     if scorer:
         chunks = framing.CHUNKS_PER_WINDOW
         window = {
-            "features": torch.ones(1, chunks, 3, TOKENS_PER_CHUNK, sum(WIDTHS)),
+            "features": torch.ones(1, chunks, TOKENS_PER_CHUNK, sum(WIDTHS)),
             "level": torch.zeros(1, chunks),
             "share": torch.ones(1, chunks),
         }
         outputs = ["low", "high", "alpha", "voice", "faults"]
-        manifest["scorer"] = _graph(folder, scorer, window, outputs)
+        manifest["scorer"] = _graph(folder / "scorer.onnx", scorer, window, outputs)
         manifest["faults"] = [
-            {"kind": kind, "message": message, "threshold": round(threshold, 3)}
-            for (kind, message), threshold in zip(
-                FAULTS.items(), scorer.fault_thresholds[:-1].sigmoid().tolist(), strict=True
-            )
+            {
+                "kind": kind,
+                "message": message,
+                "threshold": round(threshold, 2),
+                "evidence": EVIDENCE,
+            }
+            for (kind, message), threshold in zip(FAULTS.items(), scorer.thresholds(), strict=True)
         ]
     (folder / "pack.toml").write_text(tomli_w.dumps(manifest), encoding="utf-8")
 
 
 def _graph(
-    folder: Path, module: nn.Module, inputs: dict[str, Tensor], outputs: list[str]
+    file: Path, module: nn.Module, inputs: dict[str, Tensor], outputs: list[str]
 ) -> dict[str, Any]:
     program = torch.onnx.export(
         module, kwargs=inputs, input_names=list(inputs), output_names=outputs, verbose=False
@@ -97,6 +115,5 @@ def _graph(
     ):
         part.ClearField("metadata_props")
     content = model.SerializeToString()
-    file = folder / f"{type(module).__name__.lower()}.onnx"
     file.write_bytes(content)
     return {"file": file.name, "sha256": hashlib.sha256(content).hexdigest()}

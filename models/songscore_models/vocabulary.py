@@ -34,3 +34,6 @@ FAULTS = {
     "vocal_buried": "The vocal is buried: try raising it.",
     "vocal_too_loud": "The vocal is too loud for the backing: try lowering it.",
 }
+# These differ from a tonal balance that was meant by degree alone.
+BOOSTS = ("muddy", "harsh", "boomy", "too_bright")
+OF_THE_BALANCE = ("vocal_buried", "vocal_too_loud")

@@ -8,28 +8,20 @@ import onnxruntime
 import onnxruntime_ep_webgpu
 import pyloudnorm
 import pytest
-import soundfile
-import soxr
 import torch
+from cc0 import excerpt, needs_the_song
 
 from songscore_models import engine
 from songscore_models.export import trained
-from songscore_models.folders import DATA, PACK
+from songscore_models.folders import PACK
 from songscore_models.graphs import framing
 from songscore_models.graphs.encoder import Encoder
 from songscore_models.graphs.scorer import Scorer
 from songscore_models.graphs.separator import Separator
 
-SONG = DATA / "cc0-song"
 SWIFTSHADER = Path("/usr/lib/chromium/vk_swiftshader_icd.json")
 
-pytestmark = pytest.mark.skipif(not SONG.exists(), reason="the cc0 song is absent")
-
-
-def excerpt(start_s, seconds):
-    vocals, rate = soundfile.read(SONG / "vocals.flac", dtype="float32")
-    mix = vocals + soundfile.read(SONG / "accompaniment.flac", dtype="float32")[0]
-    return soxr.resample(mix[start_s * rate : (start_s + seconds) * rate], rate, framing.RATE).T
+pytestmark = needs_the_song
 
 
 def k_weighted(audio):

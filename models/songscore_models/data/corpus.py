@@ -40,8 +40,9 @@ SOUNDTRACK_SPLITS = {
     "hyperrogue-music": Split.TEST,
 }
 # Sources with no singer's name to split by, and the scarce multitracks.
-ALWAYS_TRAINED_ON = {"everything-is-free", "mt5", "singstyle", "gtsinger"}
+ALWAYS_TRAINED_ON = {"everything-is-free", "mt5", "singstyle", "gtsinger", "popbutfy", "opensinger"}
 SHORTEST_INSTRUMENTAL_S = 30
+NOT_MUSIC = r"/(sfx|soundfx|ambient|speech|titles|library|tracks|default|ardentryst/Sounds)/"
 
 
 @dataclass(frozen=True)
@@ -102,6 +103,11 @@ def with_role(role: Role, split: Split | None = None) -> list[Recording]:
     return [r for r in recordings().values() if r.role is role and split in (None, r.split)]
 
 
+def is_produced(recording: Recording) -> bool:
+    """Whether it is a released pop, rock or electronic mix: what users mostly bring."""
+    return recording.role is Role.SONG and "classical" not in recording.path
+
+
 def backing_of(voice: Recording) -> Recording | None:
     """The backing that was recorded with `voice`, if we have it."""
     source = voice.source.replace("-voice", "-backing")
@@ -136,7 +142,9 @@ def _instrumentals() -> Iterator[Recording]:
     for package in DEBIAN_PACKAGES:
         for path in _paths(package, "**/*.ogg") + _paths(package, "**/*.opus"):
             recording = Recording(package, path, package, Role.INSTRUMENTAL)
-            if not recording.file.is_symlink() and recording.duration_s > SHORTEST_INSTRUMENTAL_S:
+            if recording.file.is_symlink() or re.search(NOT_MUSIC, path):
+                continue
+            if recording.duration_s > SHORTEST_INSTRUMENTAL_S:
                 yield recording
 
 
@@ -157,3 +165,7 @@ def _stems() -> Iterator[Recording]:
             yield Recording("gtsinger", path, "gtsinger", Role.VOICE)
     for path in _paths("singstyle", "examples_*/*.wav"):
         yield Recording("singstyle", path, "singstyle", Role.VOICE)
+    # Of these demo pages, only the ground truth is real singing.
+    for source, pattern in (("popbutfy", "**/gt_?/*.wav"), ("opensinger", "**/GT/*.wav")):
+        for path in _paths(source, pattern):
+            yield Recording(source, path, source, Role.VOICE)

@@ -7,7 +7,7 @@ import scipy.signal
 from numpy.random import Generator
 
 from songscore_models.data.audio import Audio, rms
-from songscore_models.data.damage import noise
+from songscore_models.data.damage.tools import noise
 from songscore_models.data.effects import log_uniform
 from songscore_models.graphs.framing import RATE, WINDOW_S
 

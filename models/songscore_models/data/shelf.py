@@ -10,15 +10,17 @@ from songscore_models.graphs.framing import RATE
 
 # How often each source is drawn. Produced pop and rock is what matters, and what is scarce.
 VOICE_SHARES = {
-    "mir-1k-voice": 38,
+    "mir-1k-voice": 32,
     "everything-is-free": 12,
     "mt5": 16,
     "makam": 6,
     "gtsinger": 16,
     "singstyle": 12,
+    "popbutfy": 8,
+    "opensinger": 3,
 }
-BACKING_SHARES = {"mir-1k-backing": 18, "emotify": 24, "mt5": 12, "everything-is-free": 6}
-SOUNDTRACK_SHARE = 4.5
+BACKING_SHARES = {"mir-1k-backing": 14, "emotify": 24, "mt5": 12, "everything-is-free": 6}
+SOUNDTRACK_SHARE = 2.2
 
 
 class Shelf:

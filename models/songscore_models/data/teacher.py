@@ -22,8 +22,8 @@ AXES = ("CE", "PC", "PQ")
 TEACHER_RATE = 16_000
 # The teacher's ratings move with the fader, so it hears everything at one loudness.
 TEACHER_LUFS = -18.0
-SHORTEST_CLIP_S = 4
-CLIPS = 4600
+SHORTEST_CLIP_S = 3.2
+CLIPS = 6000
 
 
 class Rating(NamedTuple):
@@ -81,7 +81,9 @@ def label() -> None:
         return
     teacher = Teacher()
     with LABEL_FILE.open("a", encoding="utf-8", newline="", buffering=1) as file:
-        for clip in _by_usefulness():
+        heard = {clip.recording for clip in rated}
+        # A recording without any label teaches more than another clip of one that has some.
+        for clip in sorted(_by_usefulness(), key=lambda clip: clip.recording in heard):
             if clip in rated or (rating := teacher.rate(clip.read())) is None:
                 continue
             where = [clip.recording.source, clip.recording.path, clip.start_s, clip.speed]
@@ -97,6 +99,7 @@ def _by_usefulness() -> Iterator[Clip]:
     """Each group in random order, so that stopping anywhere leaves a fair sample."""
     chance = random.Random(0)
     voices = [voice for voice in with_role(Role.VOICE) if voice.source != "mir-1k-voice"]
+    voices += [voice for voice in with_role(Role.VOICE) if voice.source == "mir-1k-voice"][::2]
     songs, instrumentals = with_role(Role.SONG), with_role(Role.INSTRUMENTAL)
     training_songs = with_role(Role.SONG, Split.TRAIN)
     groups = [

@@ -1,26 +1,27 @@
-"""The built-in encoder: musicnn's layers, stereo measurements and the texture network."""
+"""The built-in encoder: musicnn's layers, measurements in stereo and the texture network."""
 
 import pyloudnorm
 import scipy.signal
 import torch
-import torch.nn.functional as F
 from torch import Tensor, nn
 
-from songscore_models.graphs import measurements, musicnn, texture
+from songscore_models.graphs import measurements, musicnn, pitch, symptoms, texture
 from songscore_models.graphs.framing import CHUNK_FRAMES, CONTEXT_FRAMES, HOP, RATE, bin_frequencies
 from songscore_models.graphs.measurements import TOKEN_FRAMES
+from songscore_models.paper.trunk import STEMS
 from songscore_models.vocabulary import DIMENSIONS
 
 TOKENS_PER_CHUNK = CHUNK_FRAMES // TOKEN_FRAMES
-# A token has each musicnn layer's peaks and means, then the measurements.
-LAYER_WIDTHS = (
-    *(2 * width for width in musicnn.LAYER_WIDTHS),
-    measurements.SPECTRAL_WIDTH + measurements.WAVEFORM_WIDTH,
-)
-# After the layers come the texture network's guesses.
-WIDTHS = (sum(LAYER_WIDTHS), len(DIMENSIONS))
+# For each stem a token has each musicnn layer's peaks and means, then the spectral measurements.
+LAYER_WIDTHS = (*(2 * width for width in musicnn.LAYER_WIDTHS), measurements.SPECTRAL_WIDTH)
+# After the stems come the mix's symptoms, the voice's pitch and level, and the texture's guesses.
+STEM_WIDTH, SYMPTOM_WIDTH = sum(LAYER_WIDTHS), measurements.WAVEFORM_WIDTH + symptoms.WIDTH
+VOICE_WIDTH = pitch.WIDTH + 3
+WIDTHS = (len(STEMS) * STEM_WIDTH, SYMPTOM_WIDTH, VOICE_WIDTH, len(DIMENSIONS))
 # musicnn's front end hears one frame in this many.
 MIX_STRIDE, STEM_STRIDE = 4, 8
+# The texture network is the best of the regressors, and the mean of two is better than one.
+TEXTURES = 2
 SPAN = slice(CONTEXT_FRAMES, CONTEXT_FRAMES + CHUNK_FRAMES)
 
 
@@ -44,12 +45,10 @@ class Encoder(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.musicnn = musicnn.Musicnn()
-        self.texture = texture.Texture()
+        self.textures = nn.ModuleList(texture.Texture() for _ in range(TEXTURES))
 
-    def forward(
-        self, spectrum: Tensor, mask: Tensor, waveform: Tensor
-    ) -> tuple[Tensor, Tensor, Tensor]:
-        """One chunk's `features`, `stem_shares` and `tags`. `docs/packs.md` has the shapes."""
+    def forward(self, spectrum: Tensor, mask: Tensor, waveform: Tensor) -> tuple[Tensor, Tensor]:
+        """One chunk's `features` and `tags`. `docs/packs.md` has the shapes."""
         stems = torch.cat([spectrum, _masked(spectrum, mask), _masked(spectrum, 1 - mask)])
 
         mel = musicnn.mel_of(stems)
@@ -57,24 +56,49 @@ class Encoder(nn.Module):
         layers = torch.cat([mix_layers, self.musicnn(mel[1:], STEM_STRIDE, CONTEXT_FRAMES)])
         pooled = musicnn.pooled(layers.unflatten(2, (TOKENS_PER_CHUNK, -1))).mT
 
-        by_token = stems[:, :, SPAN].unflatten(2, (TOKENS_PER_CHUNK, -1))
-        power, means = (by_token[:, 0] + by_token[:, 1]).flatten(0, 1), by_token.mean(dim=3)
-        spectral = measurements.spectral(power, means.transpose(1, 2).flatten(0, 1))
-        margin = (waveform.shape[2] - CHUNK_FRAMES * HOP) // 2
-        span = waveform[..., margin:-margin]
-        temporal = measurements.waveform(
-            span[0].unflatten(1, (TOKENS_PER_CHUNK, -1)).transpose(0, 1)
-        )
-        guesses = self.texture(texture.fine_mel(span[:, 0])).expand(TOKENS_PER_CHUNK, -1)
-        # Only the mix has a waveform.
-        of_the_mix = F.pad(torch.cat([temporal, guesses], dim=1)[None], (0, 0, 0, 0, 0, 2))
+        by_token, span = _by_token(stems), _span(waveform)
+        of_stems = torch.cat([pooled, _spectral(by_token)], dim=2).transpose(0, 1).flatten(1)
+        loudness = (by_token[:, :2].mean(dim=3) * K_WEIGHTING).sum(dim=(1, 3)).T + 1e-4
+        shares = torch.cat([loudness[:, 1:], loudness[:, 1:].sum(dim=1, keepdim=True)], dim=1)
+        fine_mel = texture.fine_mel(span[:, 0])
+        guesses = [network(fine_mel) for network in self.textures]
+        features = [
+            of_stems,
+            _symptoms(by_token[0], span),
+            pitch.of_tokens(by_token[1, 0] + by_token[1, 1]),
+            (shares / loudness[:, :1] + 1e-3).log(),
+            (torch.stack(guesses).sum(dim=0) / TEXTURES).expand(TOKENS_PER_CHUNK, -1),
+        ]
+        return torch.cat(features, dim=1)[None], self.musicnn.tags(mix_layers)
 
-        loudness = (means[:, :2] * K_WEIGHTING).sum(dim=(1, 2, 3))
-        return (
-            torch.cat([pooled, spectral.unflatten(0, (3, -1)), of_the_mix], dim=2)[None],
-            (loudness[1:] / (loudness[:1] + 1e-9))[None],
-            self.musicnn.tags(mix_layers),
-        )
+
+def of_the_mix(spectrum: Tensor, waveform: Tensor) -> Tensor:
+    """The mix's spectral measurements and its symptoms, which need no separator."""
+    by_token = _by_token(spectrum)
+    return torch.cat([_spectral(by_token)[0], _symptoms(by_token[0], _span(waveform))], dim=1)
+
+
+def _by_token(stems: Tensor) -> Tensor:
+    """`[stems, 3, tokens, TOKEN_FRAMES, BINS]`, without the context."""
+    return torch.unflatten(stems[:, :, SPAN], 2, (TOKENS_PER_CHUNK, -1))
+
+
+def _span(waveform: Tensor) -> Tensor:
+    margin = (waveform.shape[2] - CHUNK_FRAMES * HOP) // 2
+    return waveform[..., margin:-margin]
+
+
+def _spectral(by_token: Tensor) -> Tensor:
+    power, means = (by_token[:, 0] + by_token[:, 1]).flatten(0, 1), by_token.mean(dim=3)
+    measured = measurements.spectral(power, means.transpose(1, 2).flatten(0, 1))
+    return measured.view(len(by_token), TOKENS_PER_CHUNK, -1)
+
+
+def _symptoms(mix: Tensor, span: Tensor) -> Tensor:
+    waveform = span[0].unflatten(1, (TOKENS_PER_CHUNK, -1)).transpose(0, 1)
+    return torch.cat(
+        [measurements.waveform(waveform), symptoms.of_tokens(mix[0], mix[1], waveform)], dim=1
+    )
 
 
 def _masked(spectrum: Tensor, mask: Tensor) -> Tensor:

@@ -25,7 +25,7 @@ def _triangles(points: Tensor, low: float, high: float, count: int) -> Tensor:
     return weights / weights.sum(dim=0)
 
 
-def _bands(count: int) -> Tensor:
+def band_means(count: int) -> Tensor:
     # They stop at 15 kHz, under the edge of any resampler's filter.
     warped = torch.log(torch.cat([torch.tensor([15.0, 15_000.0]), bin_frequencies()]) + 130)
     return _triangles(warped[2:], warped[0].item(), warped[1].item(), count)
@@ -49,37 +49,40 @@ def _semitone_grid() -> Tensor:
     )
 
 
-BAND_MEANS, WIDE_BAND_MEANS = _bands(BANDS), _bands(WIDE_BANDS)
+BAND_MEANS, WIDE_BAND_MEANS = band_means(BANDS), band_means(WIDE_BANDS)
+# Which of the spectral measurements are levels and not ratios, and where in the spectrum they are.
+LEVELS = torch.cat([torch.arange(BANDS), 4 * BANDS + 3 * WIDE_BANDS + torch.arange(24)])
+LEVELS_HZ = torch.cat([bin_frequencies() @ BAND_MEANS, bin_frequencies()[HUM_BINS]])
 MODULATION_BASIS, MODULATION_MEANS = _modulation_basis()
 SEMITONE_GRID = _semitone_grid()
 
 
-def _log(power: Tensor) -> Tensor:
+def log_power(power: Tensor) -> Tensor:
     return torch.log(power + FLOOR)
 
 
 def _lowest(power: Tensor, frames: int) -> Tensor:
     """`[tokens, frames, bands]` to each band's quietest run of `frames`."""
-    return _log(power.unflatten(1, (-1, frames)).mean(dim=2).amin(dim=1))
+    return log_power(power.unflatten(1, (-1, frames)).mean(dim=2).amin(dim=1))
 
 
 def spectral(power: Tensor, means: Tensor) -> Tensor:
     """`power` is `[tokens, TOKEN_FRAMES, BINS]`, and the spectrum's `means` `[tokens, 3, BINS]`."""
     bands = power @ BAND_MEANS
-    level, balance = _log(bands), _log(bands.mean(dim=1))
+    level, balance = log_power(bands), log_power(bands.mean(dim=1))
     steadiness = level.mean(dim=1) - balance
     floor = _lowest(bands, 4) - balance
     flux = (level[:, 1:] - level[:, :-1]).abs().mean(dim=1)
 
     mid, side, in_phase = (means @ WIDE_BAND_MEANS).unbind(dim=1)
-    width = _log(side + 1e-3 * mid) - _log(mid + 1e-3 * side)
+    width = log_power(side + 1e-3 * mid) - log_power(mid + 1e-3 * side)
     lean = 2 * in_phase.abs() / (mid + side + FLOOR)
     # The frames overlap so much that one in four is enough here.
     some = power[:, ::4]
-    noisiness = (_log(some) @ WIDE_BAND_MEANS - _log(some @ WIDE_BAND_MEANS)).mean(dim=1)
+    noisiness = (log_power(some) @ WIDE_BAND_MEANS - log_power(some @ WIDE_BAND_MEANS)).mean(dim=1)
 
     envelopes = level.unflatten(2, (4, -1)).mean(dim=3).mT
-    modulation = _log((envelopes @ MODULATION_BASIS).square() @ MODULATION_MEANS).flatten(1)
+    modulation = log_power((envelopes @ MODULATION_BASIS).square() @ MODULATION_MEANS).flatten(1)
 
     grid = power @ SEMITONE_GRID
     tuning = grid[..., :2].sum(dim=1) / (grid[..., 2:].sum(dim=1) + 1)

@@ -30,7 +30,21 @@ def sum_into_bands(power: Tensor) -> Tensor:
 
 
 def _unit(layer: nn.Conv2d | nn.ConvTranspose2d) -> nn.Sequential:
-    return nn.Sequential(layer, nn.BatchNorm2d(layer.out_channels), nn.ReLU())
+    return nn.Sequential(layer, nn.BatchNorm2d(layer.out_channels), nn.ReLU(inplace=True))
+
+
+class AcrossBands(nn.Module):
+    """Lets every band hear every other, channel by channel, as MDX-Net's TDF block does."""
+
+    def __init__(self, channels: int, bands: int) -> None:
+        super().__init__()
+        self.weight = nn.Parameter(torch.randn(bands, bands) / bands**0.5)
+        self.out = _unit(nn.Conv2d(channels, channels, 1))
+
+    def forward(self, heard: Tensor) -> Tensor:
+        mixed = (self.weight @ heard.permute(0, 2, 3, 1)).permute(0, 3, 1, 2)
+        refined: Tensor = heard + self.out(mixed)
+        return refined
 
 
 class Separator(nn.Module):
@@ -38,6 +52,7 @@ class Separator(nn.Module):
         super().__init__()
         self.position = nn.Parameter(torch.zeros(fine, 1, BANDS // 2))
         self.down_fine = _unit(nn.Conv2d(4, fine, (4, 6), 2, (1, 2)))
+        self.across_fine = AcrossBands(fine, BANDS // 2)
         self.down_coarse = _unit(nn.Conv2d(fine, coarse, 3, 2, 1))
         self.mix_coarse = _unit(nn.Conv2d(coarse, coarse, 3, padding=1))
         self.down_deep = _unit(nn.Conv2d(coarse, deep, (1, 4), (1, 4)))
@@ -46,9 +61,13 @@ class Separator(nn.Module):
             _unit(nn.Conv2d(wide, wide, (3, 1), padding=(reach, 0), dilation=(reach, 1)))
             for reach in (1, 2, 4, 8)
         )
+        self.attention = nn.TransformerEncoderLayer(
+            wide, 4, wide, 0, batch_first=True, norm_first=True
+        )
         self.scatter = _unit(nn.Conv2d(wide, deep * BANDS // 16, 1))
         self.up_coarse = _unit(nn.ConvTranspose2d(deep, coarse, (1, 4), (1, 4)))
         self.refine_coarse = _unit(nn.Conv2d(coarse, coarse, 3, padding=1))
+        self.across_coarse = AcrossBands(coarse, BANDS // 4)
         self.up_fine = _unit(nn.ConvTranspose2d(coarse, fine, 2, 2))
         self.refine_fine = _unit(nn.Conv2d(fine, 16, 3, padding=1))
         self.to_masks = nn.Conv2d(16, 2 * 4, 3, padding=1)
@@ -67,7 +86,7 @@ class Separator(nn.Module):
             heard = heard.contiguous(memory_format=torch.channels_last)
 
         fine = self.down_fine(heard)
-        fine = fine + self.position.to(fine.dtype)
+        fine = self.across_fine(fine + self.position.to(fine.dtype))
         coarse = self.down_coarse(fine)
         coarse = coarse + self.mix_coarse(coarse)
         deep = self.down_deep(coarse)
@@ -77,9 +96,11 @@ class Separator(nn.Module):
         wide = self.gather(by_frame.flatten(2)[:, :, None].permute(0, 3, 1, 2))
         for layer in self.over_time:
             wide = wide + layer(wide)
+        # Backing repeats itself and a voice does not, which only the whole chunk shows.
+        wide = self.attention(wide[..., 0].mT)[:, :, None].permute(0, 3, 1, 2)
         by_frame = by_frame + self.scatter(wide).permute(0, 2, 3, 1).reshape(by_frame.shape)
 
         coarse = coarse + self.up_coarse(by_frame.permute(0, 3, 1, 2))
-        coarse = coarse + self.refine_coarse(coarse)
+        coarse = self.across_coarse(coarse + self.refine_coarse(coarse))
         fine = self.refine_fine(fine + self.up_fine(coarse))
         return F.pixel_shuffle(self.to_masks(fine), 2).float().sigmoid()

@@ -1,7 +1,8 @@
 """A small network that guesses the teacher's ratings from a chunk's fine detail in time.
 
 Attacks, decays and reverb are blurred by the shared spectrum's 64 ms window, so this makes its own
-of 16 ms. It hears what the teacher does: mono, up to 8 kHz.
+of 16 ms. It hears what the teacher does: mono, up to 8 kHz. Each band is heard against its own
+average, so a tonal balance cannot give the artist away, and a bad EQ cannot raise a guess.
 """
 
 import torch
@@ -29,22 +30,24 @@ def fine_mel(mid: Tensor) -> Tensor:
 
 def _unit(inputs: int, outputs: int, frames: int, band_stride: int) -> nn.Sequential:
     conv = nn.Conv2d(inputs, outputs, (frames, 3), (2, band_stride), (frames // 2, 1), bias=False)
-    return nn.Sequential(conv, nn.BatchNorm2d(outputs), nn.ReLU())
+    return nn.Sequential(conv, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
 
 
 class Texture(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.convolutions = nn.Sequential(
-            _unit(1, 16, 5, 1), _unit(16, 32, 3, 2), _unit(32, 48, 3, 2), _unit(48, 64, 3, 2)
+            _unit(1, 16, 5, 1), _unit(16, 48, 3, 2), _unit(48, 64, 3, 2), _unit(64, 96, 3, 2)
         )
         self.head = nn.Sequential(
-            nn.Dropout(0.1), nn.Linear(3 * 64, 96), nn.GELU(), nn.Linear(96, len(DIMENSIONS))
+            nn.Dropout(0.1), nn.Linear(3 * 96, 96), nn.GELU(), nn.Linear(96, len(DIMENSIONS))
         )
 
     def forward(self, mel: Tensor) -> Tensor:
         """From `fine_mel`, to a squeezed score for each dimension."""
-        level = torch.log10(mel / (mel.mean(dim=(1, 2), keepdim=True) + 1e-7) + 1e-5)
-        heard = self.convolutions(((level + 1.5) / 1.2)[:, None])
+        # The exporter drops a constant this small from a sum, and a mix can cancel to nothing.
+        floor = (1e-6 * mel.mean(dim=(1, 2), keepdim=True)).clamp(min=1e-9)
+        level = torch.log10(mel + floor)
+        heard = self.convolutions((level - level.mean(dim=1, keepdim=True))[:, None] / 0.6)
         squeezed: Tensor = 0.08 * self.head(F.avg_pool1d(heard.mean(dim=2), 2).flatten(1))
         return squeezed

@@ -32,12 +32,12 @@ class StemEncoder(nn.Module):
 
 
 class Trunk(nn.Module):
-    def __init__(self, layers: int, width: int, dropout: float) -> None:
+    def __init__(self, layers: int, width: int, dropout: float, with_msaf: bool = True) -> None:
         super().__init__()
         # PyTorch's inference shortcut reads a mask as on or off, and ours has degrees.
         torch.backends.mha.set_fastpath_enabled(False)
         self.stems = nn.ModuleList(StemEncoder(layers, width, dropout) for _ in STEMS)
-        self.msaf = Msaf(width)
+        self.msaf = Msaf(width) if with_msaf else None
 
     def forward(self, layers: Tensor, weight: Tensor) -> Tensor:
         """`[batch, stems, layers, time, width]` to `[batch, time, stems * width]`.
@@ -46,7 +46,7 @@ class Trunk(nn.Module):
         """
         log_weight = weight.clamp(min=1e-12).log()
         stems = [encode(layers[:, i], weight, log_weight) for i, encode in enumerate(self.stems)]
-        return torch.cat(self.msaf(*stems, log_weight), dim=-1)
+        return torch.cat(self.msaf(*stems, log_weight) if self.msaf else stems, dim=-1)
 
 
 def mean_over_time(frames: Tensor, weight: Tensor) -> Tensor:

@@ -12,11 +12,13 @@ from numpy.random import Generator
 from songscore_models.data import damage, effects, non_music, synths
 from songscore_models.data.audio import Audio, at_loudness, gain, rms
 from songscore_models.data.corpus import Clip, Role, backing_of
+from songscore_models.data.damage.taste import to_taste
 from songscore_models.data.shelf import backing_shelf
 from songscore_models.data.teacher import Rating
 from songscore_models.data.voice_labels import is_instrumental, is_sung
+from songscore_models.graphs import inspector
 from songscore_models.graphs.framing import CHUNK_SAMPLES, CHUNKS_PER_WINDOW
-from songscore_models.vocabulary import FAULTS
+from songscore_models.vocabulary import BOOSTS, OF_THE_BALANCE
 
 UNKNOWN = math.nan
 NO_VOICE = (0.0,) * CHUNKS_PER_WINDOW
@@ -24,9 +26,10 @@ VOICE_UNKNOWN = (UNKNOWN,) * CHUNKS_PER_WINDOW
 # The vocal against its backing in a usual mix, and how far mixers differ.
 NORMAL_BALANCE_LU, BALANCE_SPREAD_LU = -2.5, 2.0
 
+KINDS = (*inspector.KINDS, *OF_THE_BALANCE, *damage.OF_SINGING)
 # The kinds that findings name are drawn twice as often as the others.
-TRAINED_DAMAGE = [kind for kind in damage.DAMAGE if kind not in damage.HELD_OUT]
-TRAINED_DAMAGE += [kind for kind in FAULTS if kind in damage.DAMAGE]
+DRAWN_DAMAGE = (*damage.NAMED, *inspector.KINDS)
+POOR_SINGING = (*damage.OF_SINGING, "out_of_tune")
 
 
 @dataclass(frozen=True)
@@ -43,12 +46,32 @@ class Example:
     severity: float = 0.0
 
 
+def for_the_inspector(clip: Clip, rating: Rating, rng: Generator) -> Iterator[Example]:
+    """Many damaged copies, since measuring the mix alone costs little."""
+    role, audio = clip.recording.role, clip.read()
+    source = Example(audio, rating.scores(clip))
+    yield source
+    if role is Role.VOICE and rng.random() < 0.6:
+        backing = _backing_for(clip, audio.shape[1], rng)
+        source = Example(mixed(effects.produce_voice(audio, rng), backing, rng.normal(-2, 7)))
+        yield source
+    for _ in range({Role.SONG: 5, Role.INSTRUMENTAL: 4}.get(role, 1)):
+        yield _damaged(source, rng)
+    if role is not Role.VOICE and rng.random() < 0.6:
+        source = Example(to_taste(audio, rng))
+        yield source
+        yield _damaged(source, rng)
+
+
 def from_rating(clip: Clip, rating: Rating, rng: Generator) -> Iterator[Example]:
     """The labelled clip itself, first, and then a few variations on it."""
     recording, audio = clip.recording, clip.read()
     scores = rating.scores(clip)
     if recording.role is Role.VOICE:
-        yield Example(audio, scores, _activity(audio))
+        source = Example(audio, scores, _activity(audio))
+        yield source
+        if rng.random() < 0.6:
+            yield _damaged(source, rng, POOR_SINGING)
         yield from _accompanied(clip, audio, rating, rng)
         return
 
@@ -56,18 +79,19 @@ def from_rating(clip: Clip, rating: Rating, rng: Generator) -> Iterator[Example]
     source = Example(audio, scores, voice, sung=recording.role is Role.SONG and is_sung(clip))
     yield source
     # Songs are what users bring, so they get most of the damage.
-    for _ in range(rng.poisson(1.7 if recording.role is Role.SONG else 0.4)):
-        yield _damaged(source, rng)
+    for _ in range(rng.poisson(1.4 if recording.role is Role.SONG else 0.4)):
+        # The inspector's penalty for a boost is small, so the rating must not rise with one.
+        yield _damaged(source, rng, BOOSTS if rng.random() < 0.4 else DRAWN_DAMAGE)
     if rng.random() < 0.3:
-        yield replace(source, audio=damage.to_taste(audio, rng), sung=False)
+        yield replace(source, audio=to_taste(audio, rng), sung=False)
     if voice == NO_VOICE and rng.random() < 0.45:
         yield _with_a_lead(audio, clip, rng)
     if rng.random() < 0.06:
         yield Example(non_music.signal(rng), non_music.SCORES, NO_VOICE)
 
 
-def _damaged(source: Example, rng: Generator) -> Example:
-    kind, severity = str(rng.choice(TRAINED_DAMAGE)), rng.beta(1.2, 1.8)
+def _damaged(source: Example, rng: Generator, kinds: tuple[str, ...] = DRAWN_DAMAGE) -> Example:
+    kind, severity = str(rng.choice(kinds)), rng.beta(1.2, 1.8)
     audio = damage.damaged(source.audio, kind, severity, rng)
     return Example(audio, voice=source.voice, sung=source.sung, damage=kind, severity=severity)
 
@@ -82,6 +106,9 @@ def _accompanied(clip: Clip, voice: Audio, rating: Rating, rng: Generator) -> It
     yield Example(
         mixed(voice, backing, balance_lu), (UNKNOWN, rating.enjoyment, UNKNOWN, UNKNOWN), activity
     )
+    if rng.random() < 0.3:
+        poor = _damaged(Example(voice, voice=activity), rng, POOR_SINGING)
+        yield replace(poor, audio=mixed(poor.audio, backing, balance_lu))
 
     for kind, direction in (("vocal_buried", -1), ("vocal_too_loud", 1)):
         if rng.random() < 0.45:

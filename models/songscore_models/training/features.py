@@ -1,33 +1,37 @@
-"""Runs every example through the engine, and keeps what the scorer would be given."""
+"""Runs examples through the engine, and keeps what the scorer would be given."""
 
 import hashlib
 import logging
 import multiprocessing
+import zlib
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
 import torch
+from numpy.random import Generator
 from safetensors.torch import load_file, save_file
 from torch import Tensor
 
 from songscore_models import engine
 from songscore_models.data import teacher
-from songscore_models.data.corpus import Clip, Role, Split
+from songscore_models.data.corpus import Clip, Role, Split, is_produced
 from songscore_models.data.teacher import Rating
 from songscore_models.folders import WORK
-from songscore_models.training.examples import from_rating
-from songscore_models.vocabulary import FAULTS
+from songscore_models.training.examples import KINDS, Example
 
 log = logging.getLogger(__name__)
 
 # A tensor for each property, with a row for each example. `_make_shard` names the properties.
 Table = dict[str, Tensor]
+# The labelled clip itself, first, and then variations on it.
+Recipe = Callable[[Clip, Rating, Generator], Iterator[Example]]
 
 CLIPS_PER_SHARD = 30
-UNDAMAGED, UNNAMED_DAMAGE = -1, len(FAULTS)
+UNDAMAGED = -1
 
 
-def table(pack: Path) -> Table:
+def table(pack: Path, recipe: Recipe) -> Table:
     """The examples as heard through `pack`. Shards that an earlier run made are used again."""
     pack_id = hashlib.sha256((pack / "pack.toml").read_bytes()).hexdigest()[:8]
     folder = WORK / f"features-{pack_id}"
@@ -35,7 +39,8 @@ def table(pack: Path) -> Table:
     rated, jobs = list(teacher.ratings().items()), []
     for first in range(0, len(rated), CLIPS_PER_SHARD):
         clips = rated[first : first + CLIPS_PER_SHARD]
-        jobs.append((pack, clips, first, folder / f"{first}-{first + len(clips)}.safetensors"))
+        file = folder / f"{first}-{first + len(clips)}.safetensors"
+        jobs.append((pack, recipe, clips, first, file))
     if missing := [job for job in jobs if not job[-1].exists()]:
         with multiprocessing.get_context("spawn").Pool() as pool:
             pool.starmap(_make_shard, missing, chunksize=1)
@@ -43,14 +48,33 @@ def table(pack: Path) -> Table:
     return {name: torch.cat([shard[name] for shard in shards]) for name in shards[0]}
 
 
-def _make_shard(pack: Path, clips: list[tuple[Clip, Rating]], first: int, file: Path) -> None:
+def select(table: Table, rows: Tensor) -> Table:
+    return {name: column[rows] for name, column in table.items()}
+
+
+def sources(table: Table) -> Tensor:
+    """For each row, that of the undamaged example that it was made from."""
+    return torch.arange(len(table["damage"])) - table["rows_after_source"]
+
+
+def batches(table: Table, families: int) -> Iterator[Tensor]:
+    """One epoch. A source and its damaged copies, a family, stay together in order."""
+    family = sources(table)
+    heads = family.unique()
+    for some in heads[torch.randperm(len(heads))].split(families):
+        yield torch.isin(family, some).nonzero()[:, 0]
+
+
+def _make_shard(
+    pack: Path, recipe: Recipe, clips: list[tuple[Clip, Rating]], first: int, file: Path
+) -> None:
     rng = np.random.default_rng(first)
     examples = [
         (clip.recording, number == 0, example)
         for clip, rating in clips
         # Evaluation makes its own examples of these.
         if clip.recording.split is not Split.TEST
-        for number, example in enumerate(from_rating(clip, rating, rng))
+        for number, example in enumerate(recipe(clip, rating, rng))
     ]
     inputs = engine.features(pack, [example.audio for *_, example in examples]) if examples else []
 
@@ -61,16 +85,19 @@ def _make_shard(pack: Path, clips: list[tuple[Clip, Rating]], first: int, file: 
             source = len(rows) if heard else None
         if not heard or source is None:
             continue
-        named = [*FAULTS, example.damage].index(example.damage)
         known = {
             "scores": example.scores,
             "voice": example.voice,
             "sung": example.sung,
-            "damage": named if example.damage else UNDAMAGED,
+            "damage": KINDS.index(example.damage) if example.damage else UNDAMAGED,
             "severity": float(example.severity),
             "rows_after_source": len(rows) - source,
             "is_rated_music": is_rated_clip and recording.role is not Role.VOICE,
+            "is_song": recording.role is Role.SONG,
+            "is_produced": is_produced(recording),
             "is_training": recording.split is Split.TRAIN,
+            "artist": zlib.crc32(recording.artist.encode()),
+            "recording": zlib.crc32(recording.path.encode()),
         }
         row = {name: torch.tensor([value]) for name, value in known.items()}
         rows.append(row | heard | {"features": heard["features"].half()})

@@ -8,7 +8,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from songscore_models.data import effects
+from songscore_models.data import effects, synths
 from songscore_models.data.audio import Audio, gain, rms
 from songscore_models.data.corpus import Split
 from songscore_models.data.shelf import backing_shelf, voice_shelf
@@ -17,7 +17,7 @@ from songscore_models.graphs.separator import BANDS, sum_into_bands
 
 # Decoding costs more than a training step, so each excerpt is used in several remixes.
 POOL_SIZE = 192
-USES_PER_EXCERPT = 4
+USES_PER_EXCERPT = 8
 
 
 class Remixes:
@@ -53,6 +53,9 @@ class Remixes:
             layer = self.backing_shelf.draw(SAMPLES_WITH_CONTEXT, semitones=5, rng=self.rng)
             layer = effects.in_stereo(layer, self.rng)
             layers.append(layer * (self.rng.uniform(0.5, 1) / rms(layer)))
+        if self.rng.random() < 0.1:
+            lead = effects.produce_voice(synths.part(SAMPLES_WITH_CONTEXT, self.rng), self.rng)
+            layers.append(lead * (self.rng.uniform(0.2, 0.8) / rms(lead)))
         return _analyse(np.sum(layers, axis=0))
 
     def _remix(self) -> Tensor:
@@ -60,7 +63,7 @@ class Remixes:
         backing, backing_power = self.backings[self.rng.integers(POOL_SIZE)]
         in_phase = in_phase_power(voice, backing)
 
-        voice_gain = self._tone() * gain(self.rng.normal(-3, 4.5))
+        voice_gain = self._tone() * gain(self.rng.normal(-4.5, 4.5))
         backing_gain = self._tone()
         kind = self.rng.random()
         if kind < 0.08:

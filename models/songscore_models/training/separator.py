@@ -13,47 +13,47 @@ from songscore_models.data.corpus import validation_excerpts
 from songscore_models.folders import WEIGHTS, WORK
 from songscore_models.graphs.framing import RATE, mid_side_stft
 from songscore_models.graphs.separator import Separator
+from songscore_models.training.optimizer import Optimizer
 from songscore_models.training.remixes import Remixes, band_products, in_phase_power
 
 log = logging.getLogger(__name__)
 
-STEPS, BATCH_SIZE = 9000, 8
+STEPS, BATCH_SIZE = 10_000, 16
 PEAK_LEARNING_RATE = 3e-3
 CHECKPOINT_STEPS = 500
+# A logit. Real vocals are less familiar than the remixed ones, and the masks let too little of
+# them through. Chosen on the validation excerpts.
+LEAN_TO_VOICE = 0.5
 
 
 def train() -> None:
     torch.manual_seed(0)
     model = Separator().to(memory_format=torch.channels_last)
-    optimizer = torch.optim.AdamW(model.parameters(), betas=(0.9, 0.98), weight_decay=0.05)
+    optimizer = Optimizer(model, weight_decay=0.1)
     checkpoint, done = WORK / "separator.pt", 0
     if checkpoint.exists():
-        done, model_state, optimizer_state = torch.load(checkpoint)
-        model.load_state_dict(model_state)
-        optimizer.load_state_dict(optimizer_state)
+        done, state = torch.load(checkpoint)
+        model.load_state_dict(state)
 
     remixes, validation, losses = Remixes(seed=done), _validation_products(), []
     for step in range(done + 1, STEPS + 1):
         # A short warm-up, a plateau, and a long fall to zero.
         share_of_peak = min(step / 150, 1, (1 - step / STEPS) / 0.6)
-        optimizer.param_groups[0]["lr"] = PEAK_LEARNING_RATE * share_of_peak
         products = remixes.batch(BATCH_SIZE)
         with torch.autocast("cpu"):
             masks = model.band_masks(products[0])
         loss = _loss(masks, products)
-        optimizer.zero_grad()
-        torch.autograd.backward(loss)
-        torch.nn.utils.clip_grad_norm_(model.parameters(), 5)
-        optimizer.step()
+        optimizer.step(loss, PEAK_LEARNING_RATE * share_of_peak)
         losses.append(loss.item())
 
         if step % CHECKPOINT_STEPS == 0:
-            torch.save((step, model.state_dict(), optimizer.state_dict()), checkpoint)
+            torch.save((step, model.state_dict()), checkpoint)
             recent, sdr = (
                 statistics.mean(losses[-CHECKPOINT_STEPS:]),
                 _median_sdr(model, validation),
             )
             log.info("step %d: loss %.2f, median validation SDR %.2f dB", step, recent, sdr)
+    model.get_parameter("to_masks.bias").data += LEAN_TO_VOICE
     weights = {name: tensor.contiguous() for name, tensor in model.state_dict().items()}
     save_file(weights, WEIGHTS / "separator.safetensors")
 

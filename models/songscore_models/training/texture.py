@@ -8,28 +8,26 @@ from torch import Tensor
 from songscore_models.data import non_music, teacher
 from songscore_models.data.corpus import Role, Split
 from songscore_models.graphs.scale import squeeze
-from songscore_models.graphs.texture import BANDS, FRAMES, Texture, fine_mel
+from songscore_models.graphs.texture import FRAMES, Texture, fine_mel
+from songscore_models.training.optimizer import Optimizer
 
-STEPS, BATCH_SIZE = 4500, 32
+STEPS, BATCH_SIZE = 18_000, 32
 TEST_SIGNALS = 100
 
 
-def trained() -> Texture:
-    torch.manual_seed(0)
+def trained(seed: int) -> Texture:
+    torch.manual_seed(seed)
     mels, targets, odds = _clips()
     model = Texture().to(memory_format=torch.channels_last)
-    optimizer = torch.optim.AdamW(model.parameters(), weight_decay=0.1)
+    optimizer = Optimizer(model, weight_decay=0.2)
     for step in range(STEPS):
-        optimizer.param_groups[0]["lr"] = 4e-3 * min(step / 50, 1 - step / STEPS)
         rows = torch.multinomial(odds, BATCH_SIZE)
         chunks = torch.stack([_random_chunk(mels[row]) for row in rows.tolist()])
         with torch.autocast("cpu"):
             guesses = model(chunks)
         known = ~targets[rows].isnan()
-        optimizer.zero_grad()
         loss = F.smooth_l1_loss(guesses.float()[known], targets[rows][known], beta=0.05)
-        torch.autograd.backward(loss)
-        optimizer.step()
+        optimizer.step(loss, 4e-3 * min(step / 50, 1 - step / STEPS))
     return model.to(memory_format=torch.contiguous_format).eval()
 
 
@@ -49,7 +47,5 @@ def _clips() -> tuple[list[Tensor], Tensor, Tensor]:
 
 
 def _random_chunk(mel: Tensor) -> Tensor:
-    """With a gentle random EQ, so that a tonal balance does not give the artist away."""
     start = int(torch.randint(len(mel) - FRAMES + 1, ()))
-    decibels = F.interpolate(2 * torch.randn(1, 1, 8), BANDS, mode="linear", align_corners=True)[0]
-    return mel[start : start + FRAMES] * 10 ** (decibels / 10)
+    return mel[start : start + FRAMES]

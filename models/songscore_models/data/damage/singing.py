@@ -1,0 +1,45 @@
+"""Ways to spoil a performance. Each takes a voice alone."""
+
+import numpy as np
+import scipy.ndimage
+import scipy.signal
+from numpy.random import Generator
+
+from songscore_models.data.audio import Audio
+from songscore_models.data.damage.tools import (
+    Kinds,
+    Signal,
+    between,
+    read_at,
+)
+from songscore_models.graphs.framing import RATE
+
+KINDS = Kinds()
+
+
+def _wandering(audio: Audio, step_s: float, glide_s: float, rng: Generator) -> Signal:
+    """A new random value about every `step_s`, with a standard deviation of 1."""
+    step = int(step_s * RATE)
+    held = np.repeat(rng.normal(0, 1, audio.shape[1] // step + 1), step)[: audio.shape[1]]
+    gliding: Signal = scipy.ndimage.uniform_filter1d(held, int(glide_s * RATE))
+    return gliding
+
+
+@KINDS.add
+def out_of_tune(audio: Audio, severity: float, rng: Generator) -> Signal:
+    glide_s = rng.uniform(0.1, 0.4)
+    cents = between(35, 110, severity) * _wandering(audio, rng.uniform(0.2, 0.7), glide_s, rng)
+    return read_at(audio, np.cumsum(2 ** ((cents - cents.mean()) / 1200)) / RATE)
+
+
+@KINDS.add
+def out_of_time(audio: Audio, severity: float, rng: Generator) -> Signal:
+    """Phrases come early and late. They are moved in grains, which keeps their pitch."""
+    grain, hop = 2048, 1024
+    late_s = between(0.08, 0.3, severity) * _wandering(audio, rng.uniform(0.8, 2), 0.02, rng)
+    padded = np.pad(audio, ((0, 0), (2 * RATE, 2 * RATE)))
+    moved, fade = np.zeros_like(padded), scipy.signal.get_window("hann", grain)
+    for start in range(0, audio.shape[1], hop):
+        source = 2 * RATE + start - int(late_s[start] * RATE)
+        moved[:, start : start + grain] += padded[:, source : source + grain] * fade
+    return moved[:, : audio.shape[1]]

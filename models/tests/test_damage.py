@@ -1,0 +1,65 @@
+"""What the built binary makes of a real song that has been damaged, repaired or faded."""
+
+import numpy as np
+import pedalboard
+import pytest
+from cc0 import excerpt, needs_the_song
+
+from songscore_models import engine
+from songscore_models.data import damage
+from songscore_models.data.effects import apply
+from songscore_models.evaluation.faults import SEVERITIES
+from songscore_models.evaluation.figures import kinds_found, values
+from songscore_models.folders import PACK
+from songscore_models.vocabulary import BOOSTS
+
+pytestmark = needs_the_song
+
+
+@pytest.fixture(scope="module")
+def song():
+    return excerpt(60, 10)
+
+
+@pytest.mark.parametrize("kind", damage.NAMED)
+def test_worse_damage_scores_lower_and_the_worst_is_named(song, kind):
+    copies = [damage.damaged(song, kind, s, np.random.default_rng(0)) for s in SEVERITIES]
+    reports = engine.score(PACK, [song, *copies])
+    clean, *damaged = values(reports)
+    assert damaged[0] >= damaged[1] >= damaged[2]
+    # The mildest boost can pass for a tone that was meant: see the model card.
+    assert clean > damaged[1 if kind in BOOSTS else 0]
+    assert kind in kinds_found(reports[-1])
+    assert kind not in kinds_found(reports[0])
+
+
+@pytest.mark.parametrize(
+    ("cut", "boost"),
+    [
+        (pedalboard.HighShelfFilter(4000, -24), pedalboard.HighShelfFilter(4000, 14)),
+        (pedalboard.LowShelfFilter(300, -24), pedalboard.LowShelfFilter(300, 14)),
+    ],
+)
+def test_a_boost_that_repairs_a_mix_raises_its_score(song, cut, boost):
+    faulty, repaired = values(engine.score(PACK, [apply(song, cut), apply(song, cut, boost)]))
+    assert repaired > faulty + 1
+
+
+def test_a_mix_that_cancels_exactly_is_out_of_phase(song):
+    [report] = engine.score(PACK, [np.stack([song[0], -song[0]])])
+    assert kinds_found(report)[0] == "out_of_phase"
+
+
+def test_a_fade_out_is_no_fault():
+    song = excerpt(55, 25)
+    fade = np.linspace(2.5, 0, song.shape[1], dtype=np.float32).clip(max=1) ** 3
+    whole, faded = engine.score(PACK, [song, song * fade])
+    assert kinds_found(faded) == kinds_found(whole)
+    assert values([faded]) == pytest.approx(values([whole]), abs=2)
+
+
+def test_a_voice_out_of_tune_sings_worse():
+    voice = excerpt(5, 15)
+    flat = damage.damaged(voice, "out_of_tune", 0.7, np.random.default_rng(0))
+    in_tune, out_of_tune = values(engine.score(PACK, [voice, flat]), "singing")
+    assert out_of_tune < in_tune
