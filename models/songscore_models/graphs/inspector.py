@@ -18,6 +18,8 @@ MEASURED = measurements.SPECTRAL_WIDTH + SYMPTOM_WIDTH
 KINDS = (*NAMED, *UNNAMED)
 # The penalty for mild damage of which there is no doubt.
 CERTAIN = 1.5
+# What a fault costs as it nears its threshold, so that the score and the finding agree.
+NAMED_FAULT = 0.45
 
 # The measurements that are levels, which an EQ adds its curve to, and their frequencies.
 LEVELS = torch.cat(
@@ -82,7 +84,9 @@ class Inspector(nn.Module):
         sure = costs[:, len(BOOSTS) : -len(BOOSTS)].sum(dim=1)
         # Once damage is certain its logits mean little, and the severity decides the cost.
         severity = 1 + F.softplus(8 * evidence[:, -1] - 2) / 2.5
-        return (costs.sum(dim=1) - sure + CERTAIN * torch.tanh(sure / CERTAIN)) * severity
+        found = torch.sigmoid(2.5 * (named(evidence) - self.thresholds) + 3.5).amax(dim=1)
+        graded = costs.sum(dim=1) - sure + CERTAIN * torch.tanh(sure / CERTAIN)
+        return graded * severity + NAMED_FAULT * found
 
 
 def named(evidence: Tensor) -> Tensor:

@@ -45,7 +45,7 @@ PENALISED, LARGEST_PENALTY = torch.tensor([0.03, 0, 0, 0.045]), 8.0
 # The same units for each logit of `OF_THE_BALANCE`, from this far under its threshold.
 BALANCE_PENALTIES, BALANCE_KNEES = torch.tensor([0.3, 0.45]), torch.tensor([1.0, 1.8])
 # What clean music usually gets. The texture network alone has not learned to allow for it.
-USUAL_PENALTY = 0.15
+USUAL_PENALTY = 0.25
 
 
 class Inputs(NamedTuple):

@@ -33,12 +33,12 @@ MAY_BE = (
 )
 # The drop that a plainly audible fault should cause, in standard deviations of clean songs. A
 # boost is hard to tell from a tone that was meant, so it is given no room to spare.
-DROP_OF_A_BOOST, DROP = 0.3, 0.55
+DROP_OF_A_BOOST, DROP = 0.35, 0.55
 # What any variance of the penalty over clean songs costs, against the share of faults that drop.
 # A lower price makes more boosts drop, and agreement with the teacher falls.
 PRICE_OF_VARIANCE = 3.5
 # The share of released mixes in which each kind of fault may be found.
-FALSE_BOOSTS, FALSE_FAULTS = 0.019, 0.006
+FALSE_BOOSTS, FALSE_FAULTS = 0.016, 0.005
 
 
 class _NoSeparator(nn.Module):
@@ -69,13 +69,13 @@ def save(table: Table) -> None:
         unheard[rows] = _fit(select(table, ~rows))(table["summary"][rows]).detach()
         log.info("fold %d of %d", number + 1, FOLDS)
     model = _fit(select(table, table["is_training"]))
-    _fit_penalty(model, unheard, table)
     boosts, faults = named(unheard).tensor_split([len(BOOSTS)], dim=1)
     thresholds = (
         rarely_reached(boosts, table, FALSE_BOOSTS),
         rarely_reached(faults, table, FALSE_FAULTS),
     )
     model.thresholds.copy_(torch.cat(thresholds))
+    _fit_penalty(model, unheard, table)
     save_file(model.state_dict(), WEIGHTS / "inspector.safetensors")
 
 
