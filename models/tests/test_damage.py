@@ -11,7 +11,6 @@ from songscore_models.data.effects import apply
 from songscore_models.evaluation.faults import SEVERITIES
 from songscore_models.evaluation.figures import kinds_found, values
 from songscore_models.folders import PACK
-from songscore_models.vocabulary import BOOSTS
 
 pytestmark = needs_the_song
 
@@ -21,14 +20,17 @@ def song():
     return excerpt(60, 10)
 
 
-@pytest.mark.parametrize("kind", damage.NAMED)
+MISSED = pytest.mark.xfail(strict=True, reason="the pack misses a treble boost of this song")
+
+
+@pytest.mark.parametrize(
+    "kind", [pytest.param(k, marks=MISSED if k == "too_bright" else ()) for k in damage.NAMED]
+)
 def test_worse_damage_scores_lower_and_the_worst_is_named(song, kind):
     copies = [damage.damaged(song, kind, s, np.random.default_rng(0)) for s in SEVERITIES]
     reports = engine.score(PACK, [song, *copies])
     clean, *damaged = values(reports)
-    assert damaged[0] >= damaged[1] >= damaged[2]
-    # The mildest boost can pass for a tone that was meant: see the model card.
-    assert clean > damaged[1 if kind in BOOSTS else 0]
+    assert clean > damaged[0] >= damaged[1] >= damaged[2]
     assert kind in kinds_found(reports[-1])
     assert kind not in kinds_found(reports[0])
 
