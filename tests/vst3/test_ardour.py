@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import signal
 import subprocess
 from pathlib import Path
 from xml.etree import ElementTree
@@ -16,9 +17,16 @@ LIBRARIES = next(Path("/usr/lib").glob("ardour?"), None)
 pytestmark = pytest.mark.skipif(not LIBRARIES and "CI" not in os.environ, reason="no Ardour")
 
 
-def ardour(home, *command):
+def ardour(home, *command, writes=None):
+    """Ardour 7.3's tools often corrupt their heap as they close, with no plugin loaded too. So an
+    abort is tried again, with the folder that it `writes` gone, and one that keeps coming fails."""
     environment = os.environ | {"HOME": str(home), "LD_LIBRARY_PATH": str(LIBRARIES)}
-    subprocess.run(command, env=environment, check=True, timeout=300)
+    for _ in range(5):
+        status = subprocess.run(command, env=environment, timeout=300).returncode
+        if status != -signal.SIGABRT or not writes:
+            break
+        shutil.rmtree(writes, ignore_errors=True)
+    assert status == 0, command
 
 
 def make_project(home, bundle, song, *vocals):
@@ -27,7 +35,9 @@ def make_project(home, bundle, song, *vocals):
     ardour(home, LIBRARIES / "ardour-vst3-scanner", "-f", installed)
     folder, info = home / "song", soundfile.info(song)
     script = Path(__file__).with_name("project.lua")
-    ardour(home, f"{LIBRARIES.name}-lua", script, folder, str(info.samplerate), *vocals)
+    ardour(
+        home, f"{LIBRARIES.name}-lua", script, folder, str(info.samplerate), *vocals, writes=folder
+    )
 
     # Lua cannot import audio, so the files go into the project's XML.
     tree = ElementTree.parse(folder / "song.ardour")
@@ -61,7 +71,7 @@ def add_region(project, playlist, file, first_id, ticks):
 def assert_exports_unchanged(home, project, song):
     audio, rate = soundfile.read(song, dtype="float32")
     options = ["-b", "float", "-s", str(rate), "-o", home / "export.wav"]
-    ardour(home, f"{LIBRARIES.name}-export", *options, project, "song")
+    ardour(home, f"{LIBRARIES.name}-export", *options, project, "song", writes=home / "reports")
     assert np.array_equal(soundfile.read(home / "export.wav", dtype="float32")[0], audio)
 
 
