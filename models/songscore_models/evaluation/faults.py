@@ -12,7 +12,7 @@ from songscore_models.data.effects import apply
 from songscore_models.engine import Report
 from songscore_models.evaluation.figures import (
     Figures,
-    clean_quality,
+    clean_reports,
     clear_drop,
     kinds_found,
     released_mixes,
@@ -37,7 +37,7 @@ def _damaged(pack: Path, kind: str, severity: float) -> list[Report]:
 
 
 def sensitivity(pack: Path) -> Figures:
-    clean, margin = clean_quality(pack), clear_drop(pack)
+    clean, margin = values(clean_reports(pack)), clear_drop(pack)
     yield "A quarter of the standard deviation of `audio_quality`", f"{margin:.2f} points"
     lowered, named, ordered = [], [], []
     for kind in damage.NAMED:
@@ -77,7 +77,7 @@ def repairs_and_fades(pack: Path) -> Figures:
         fade = np.linspace(1.25, 0, song.shape[1]).clip(max=1) ** 2
         return np.asarray(song * fade, np.float32)
 
-    reports, before = engine.score(pack, map(faded, windows())), engine.score(pack, windows())
+    reports, before = engine.score(pack, map(faded, windows())), clean_reports(pack)
     pairs = zip(reports, before, strict=True)
     gained = [bool({*kinds_found(after)} - {*kinds_found(clean)}) for after, clean in pairs]
     yield "Fade-outs that gain a finding", share(gained)

@@ -53,10 +53,10 @@ def windows() -> list[Audio]:
 
 
 @cache
-def clean_quality(pack: Path) -> NDArray[np.float64]:
-    return values(engine.score(pack, windows()))
+def clean_reports(pack: Path) -> list[Report]:
+    return engine.score(pack, windows())
 
 
 def clear_drop(pack: Path) -> float:
     """A quarter of the standard deviation of `audio_quality` over clean songs."""
-    return float(clean_quality(pack).std() / 4)
+    return float(values(clean_reports(pack)).std() / 4)

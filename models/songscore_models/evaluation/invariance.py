@@ -8,15 +8,19 @@ from numpy.typing import NDArray
 
 from songscore_models import engine
 from songscore_models.data.audio import Audio
-from songscore_models.evaluation.figures import Figures, values, windows
+from songscore_models.engine import Report
+from songscore_models.evaluation.figures import Figures, clean_reports, values, windows
 from songscore_models.graphs.framing import RATE
 from songscore_models.vocabulary import DIMENSIONS
 
 
+def _by_dimension(reports: list[Report]) -> NDArray[np.float64]:
+    return np.array([values(reports, dimension.name) for dimension in DIMENSIONS])
+
+
 def largest_moves(pack: Path) -> Figures:
     def scores(pieces: list[Audio], rate: int = RATE) -> NDArray[np.float64]:
-        reports = engine.score(pack, pieces, rate)
-        return np.array([values(reports, dimension.name) for dimension in DIMENSIONS])
+        return _by_dimension(engine.score(pack, pieces, rate))
 
     songs = windows()
     changes = {
@@ -29,6 +33,6 @@ def largest_moves(pack: Path) -> Figures:
             for rate in (44_100, 96_000)
         },
     }
-    unchanged = scores(songs)
+    unchanged = _by_dimension(clean_reports(pack))
     for name, changed in changes.items():
         yield f"Largest move under {name}", f"{np.nanmax(np.abs(changed - unchanged)):.2f}"

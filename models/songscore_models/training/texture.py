@@ -1,5 +1,7 @@
 """Trains the encoder's texture network on the teacher's ratings."""
 
+from functools import cache
+
 import numpy as np
 import torch
 import torch.nn.functional as F
@@ -31,6 +33,7 @@ def trained(seed: int) -> Texture:
     return model.to(memory_format=torch.contiguous_format).eval()
 
 
+@cache
 def _clips() -> tuple[list[Tensor], Tensor, Tensor]:
     """Each training clip's spectrum and squeezed scores, and how often to draw it."""
     rng = np.random.default_rng(0)
