@@ -7,7 +7,7 @@ use std::{iter, thread};
 use anyhow::{Context, Result, ensure};
 use crossbeam::channel::{self, Receiver};
 use indicatif::ProgressBar;
-use songscore_engine::{is_audio, printable};
+use songscore_engine::{Found, is_audio, printable, search_folder};
 use walkdir::{DirEntry, WalkDir};
 
 use crate::progress;
@@ -77,25 +77,16 @@ fn search(path: PathBuf, tell: impl Fn(String) + 'static) -> Box<dyn Iterator<It
     if !path.is_dir() {
         return Box::new(iter::once(Ok(path)));
     }
-    let mut entries = WalkDir::new(&path).follow_links(true).sort_by_file_name().into_iter();
-    let (folder, mut left) = (path.clone(), Vec::new());
+    let (mut entries, mut left) = (search_folder(&path), Vec::new());
     let found = iter::from_fn(move || {
-        while let Some(entry) = entries.next() {
+        for entry in entries.by_ref() {
             match entry {
-                Ok(entry) if entry.depth() > 0 && is_hidden(entry.path()) => {
-                    if entry.file_type().is_dir() {
-                        entries.skip_current_dir();
-                    }
-                    let inside = WalkDir::new(entry.path()).max_depth(MOST_HIDDEN_DEPTH);
+                Found::Song(path) => return Some(Ok(path)),
+                Found::Skipped(path) => {
+                    let inside = WalkDir::new(path).max_depth(MOST_HIDDEN_DEPTH);
                     left.extend(inside.into_iter().flatten().filter(is_media));
                 }
-                Ok(entry) if entry.file_type().is_file() && is_audio(entry.path()) => {
-                    return Some(Ok(entry.into_path()));
-                }
-                Ok(entry) => left.extend(Some(entry).filter(is_media)),
-                Err(cause) if cause.depth() > 0 && cause.path().is_some_and(is_hidden) => {}
-                Err(cause) => {
-                    let path = cause.path().unwrap_or(&folder).to_owned();
+                Found::Unreadable(path, cause) => {
                     return Some(Err((path, format!("It cannot be read: {cause}."))));
                 }
             }
@@ -111,12 +102,6 @@ fn search(path: PathBuf, tell: impl Fn(String) + 'static) -> Box<dyn Iterator<It
     let mut found = found.fuse();
     let first = found.next().unwrap_or(Err((path, "The folder has no audio files.".into())));
     Box::new(iter::once(first).chain(found))
-}
-
-/// Programs hide `.Trash` and `._song.wav`. `...Ready.wav` and `.38 Special` are titles.
-fn is_hidden(path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default().as_encoded_bytes();
-    matches!(name, [b'.', b'_' | b'a'..=b'z' | b'A'..=b'Z', ..])
 }
 
 /// macOS leaves a `._song.wav` beside every file on other disks, with no audio in it.

@@ -6,6 +6,7 @@ mod codec;
 pub(crate) mod cues;
 pub(crate) mod downmix;
 mod failure;
+pub(crate) mod folders;
 mod input;
 mod mp4;
 pub(crate) mod paths;

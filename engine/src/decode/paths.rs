@@ -1,4 +1,4 @@
-//! Files' names: which are audio, and how any of them is written as text.
+//! Files' names: which are audio, which are hidden, and how any of them is written as text.
 
 use std::path::Path;
 
@@ -14,6 +14,20 @@ const ESCAPE: &str = "\u{fffd}";
 /// Whether the name is that of an audio file.
 pub fn is_audio(path: &Path) -> bool {
     path.extension().is_some_and(|end| EXTENSIONS.iter().any(|e| end.eq_ignore_ascii_case(e)))
+}
+
+/// Programs hide `.Trash` and `._song.wav`. `...Ready.wav` and `.38 Special` are titles. Windows
+/// hides by a mark, which says nothing of a name with a dot: file servers put it on all of those.
+pub fn is_hidden(path: &Path) -> bool {
+    match path.file_name().unwrap_or_default().as_encoded_bytes() {
+        [b'.', rest @ ..] => matches!(rest, [b'_' | b'a'..=b'z' | b'A'..=b'Z', ..]),
+        #[cfg(windows)]
+        [_, ..] => path.symlink_metadata().is_ok_and(|file| {
+            use windows_sys::Win32::Storage::FileSystem::FILE_ATTRIBUTE_HIDDEN;
+            std::os::windows::fs::MetadataExt::file_attributes(&file) & FILE_ATTRIBUTE_HIDDEN != 0
+        }),
+        _ => false,
+    }
 }
 
 /// A path as text, such that two paths never give the same. Bytes that are not UTF-8 are

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use egui::{Align, Button, Context, Frame, Id, Layout, Modal, ScrollArea, TextEdit, Ui};
-use songscore_engine::{Corridor, is_audio};
+use songscore_engine::{Corridor, is_audio, is_hidden};
 
 use crate::editor::theme::{self, bold, text};
 use crate::editor::widgets::button;
@@ -178,10 +178,9 @@ impl Browser {
 }
 
 fn list(folder: &Path, purpose: Purpose) -> io::Result<Vec<(bool, PathBuf)>> {
-    let entries = fs::read_dir(folder)?.flatten();
-    let visible = entries.filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
-    let mut entries: Vec<_> = visible.map(|entry| (!entry.path().is_dir(), entry.path())).collect();
-    entries.retain(|(is_file, path)| !is_file || purpose.lists(path));
+    let paths = fs::read_dir(folder)?.flatten().map(|entry| entry.path());
+    let mut entries: Vec<_> = paths.map(|path| (!path.is_dir(), path)).collect();
+    entries.retain(|(is_file, path)| (!is_file || purpose.lists(path)) && !is_hidden(path));
     entries.sort_by_cached_key(|(is_file, path)| (*is_file, path.to_string_lossy().to_lowercase()));
     Ok(entries)
 }

@@ -6,8 +6,9 @@ use std::sync::Arc;
 use std::thread;
 use std::time::Duration;
 
-use songscore_engine::{Corridor, Error, Report, is_audio, printable, score_file, write_new};
-use walkdir::{DirEntry, WalkDir};
+use songscore_engine::{
+    Corridor, Error, Found, Report, printable, score_file, search_folder, write_new,
+};
 
 use crate::jobs::runner::Jobs;
 use crate::state::Notice;
@@ -60,11 +61,12 @@ impl Jobs {
     }
 
     fn songs_in(&self, folder: &Path) -> Result<Vec<PathBuf>, String> {
-        let is_visible =
-            |it: &DirEntry| it.depth() == 0 || !it.file_name().as_encoded_bytes().starts_with(b".");
-        let entries = WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(is_visible);
-        let paths = entries.take_while(|_| !self.is_closing()).flatten().map(DirEntry::into_path);
-        let songs = paths.filter(|path| is_audio(path) && path.is_file());
+        let found = search_folder(folder).take_while(|_| !self.is_closing());
+        let songs = found.filter_map(|found| match found {
+            // Loading what cannot be read tells the user so.
+            Found::Song(path) | Found::Unreadable(path, _) => Some(path),
+            Found::Skipped(_) => None,
+        });
         let songs: Vec<_> = songs.take(MOST_SONGS + 1).collect();
         match songs.len() {
             0 => Err("It has no audio files.".into()),

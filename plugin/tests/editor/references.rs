@@ -21,7 +21,8 @@ fn a_folder_gives_a_corridor_that_judges_each_pass_and_goes_to_another_project()
     let boxy = |db: u8| song.filtered(&format!("equalizer=f=315:t=o:w=1:g={db}"));
     add(&mut first, music.path());
     first.wait_for("It has no audio files.");
-    song.write(music.path().join("One.wav"));
+    song.write(music.path().join("...Ready.wav"));
+    song.gained(-6.0).write(music.path().join(".hidden.wav"));
     song.filtered("treble=g=1").write(music.path().join("Two.wav"));
     fs::write(music.path().join("Broken.mp3"), "not audio").unwrap();
 
