@@ -64,6 +64,7 @@ pub use results::corridor::fit::{Bounds, Fit, Reach};
 pub use results::corridor::profile::Profile;
 pub use results::delivery::{Delivery, Levelling, Target, is_over};
 pub use results::findings::rank;
+pub use results::form::Form;
 pub use results::form::edges::Edges;
 pub use results::measured::MEASURED_KINDS;
 pub use results::report::{

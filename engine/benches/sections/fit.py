@@ -1,12 +1,18 @@
 """Measures sections against stanzas.csv, and prints the weights that fit the songs to train on.
 
-    cargo bench -p songscore-engine --bench sections -- SONGS/*/audio.* | python fit.py
+    cargo bench -p songscore-engine --bench sections -- SONG... | python fit.py
 
-The stanzas are model-labelled, from the timed lyrics in UltraStar-Deluxe/songs.
+Each stanza there is `START-END` in seconds, and a letter. Stanzas with the same capital have the
+same words, and C is the chorus. A small letter is for words that do not come again: v is a verse.
+
+They are model-labelled. Those of UltraStar-Deluxe/songs follow its timed lyrics. Those of the
+generated songs and of the Jamendo voice corpus follow Whisper's transcripts, and the latter also
+pictures of their repeats and the corpus' labels of when someone sings (Ramona, Richard and David).
 """
 
 import csv
 import json
+import re
 import sys
 from itertools import combinations
 from pathlib import Path
@@ -18,7 +24,14 @@ NEAR_S = 3.0
 BREAK_S = 5.0
 # A moment is an edge within the first of these, and is none beyond the second.
 EDGE_S = (1.0, 2.5)
-PENALTY = 30.0
+PENALTY = 60.0
+
+
+def stanzas_of(row):
+    return [
+        {"start_s": float(start), "end_s": float(end), "words": letter if letter.isupper() else ""}
+        for start, end, letter in re.findall(r"([\d.]+)-([\d.]+)(\w)", row["stanzas"])
+    ]
 
 
 def true_edges(stanzas, length_s):
@@ -80,17 +93,14 @@ def summary(songs):
 
 
 def main():
-    with (Path(__file__).parent / "stanzas.csv").open() as file:
+    with (Path(__file__).parent / "stanzas.csv").open(encoding="utf-8") as file:
         rows = list(csv.DictReader(file))
-    for row in rows:
-        row["start_s"], row["end_s"] = float(row["start_s"]), float(row["end_s"])
     splits = {}
     for song in map(json.loads, sys.stdin):
-        if stanzas := [row for row in rows if row["song"] == Path(song["file"]).parent.name]:
+        for row in (row for row in rows if song["file"].endswith(row["song"])):
+            stanzas = stanzas_of(row)
             edges = true_edges(stanzas, song["report"]["duration_s"])
-            splits.setdefault(stanzas[0]["split"], []).append(
-                song | {"stanzas": stanzas, "edges": edges}
-            )
+            splits.setdefault(row["split"], []).append(song | {"stanzas": stanzas, "edges": edges})
     for split, songs in splits.items():
         print(f"{split}: {summary(songs)}", file=sys.stderr)
     print(json.dumps(weights(splits["train"])))

@@ -17,7 +17,7 @@ fn main() -> Result<()> {
         let report = analyzer.finish()?;
         println!(
             "{}",
-            json!({"file": path, "report": report, "cues": analyzer.song().edge_cues()})
+            json!({"file": path, "report": report, "cues": analyzer.song().form().edge_cues()})
         );
     }
     Ok(())

@@ -109,6 +109,11 @@ impl Analyzer {
 
     /// Ends the take. Nothing may be pushed after this.
     pub fn finish(&mut self) -> Result<Report> {
+        self.finish_between(None)
+    }
+
+    /// The same, with the sections between `edges` if they are known.
+    pub(crate) fn finish_between(&mut self, edges: Option<Edges>) -> Result<Report> {
         let Self { pack, take, windower, .. } = self;
         windower.finish(|chunks| add(&mut take.song, pack, chunks))?;
         let mut report = take.finish(|song| song.report(&pack.legend()));
@@ -117,8 +122,9 @@ impl Analyzer {
         if report.status == Status::Silent && is_sound {
             report.status = Status::TooShort;
         }
-        let edges = take.song.find_edges(Edges::default(), None, |at_s| at_s);
-        take.song.divide(&edges, Some(0.0..report.duration_s), &mut report);
+        let form = take.song.form();
+        let edges = edges.unwrap_or_else(|| form.find_edges(Edges::default(), None, |at_s| at_s));
+        form.divide(&edges, Some(0.0..report.duration_s), &mut report);
         report.warnings.extend(pack.device_note());
         Ok(report)
     }

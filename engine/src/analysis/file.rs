@@ -8,7 +8,6 @@ use crate::analysis::analyzer::Analyzer;
 use crate::analysis::channels::OwnChannels;
 use crate::analysis::take::Take;
 use crate::decode::Decoder;
-use crate::decode::cues::markers;
 use crate::decode::paths::path_text;
 use crate::error::{Error, Result, guarded};
 use crate::inference::pack::Pack;
@@ -51,9 +50,8 @@ fn analyse(
         analyzer.push(frames, &under.unwrap_or_default())
     };
     let channels = read(&mut file, push, follow)?;
-    let mut report = analyzer.finish()?;
+    let mut report = finish(&mut analyzer, &file)?;
     describe(&file, channels, analyzer.song(), &mut report);
-    follow_markers(path, file.rate(), analyzer.song(), &mut report);
     if let Some(loss) = bus.map(VocalFile::loss).transpose().map_err(of_vocals)?.flatten() {
         report.incomplete = true;
         report.warnings.push(format!("The vocals are incomplete. {loss}"));
@@ -85,11 +83,10 @@ pub(crate) fn score_spans(
         Ok(())
     };
     let channels = read(&mut file, push, follow)?;
-    let finish = |mut it: Analyzer| Ok((it.finish()?, it.song().clone()));
+    let finish = |mut it: Analyzer| Ok((finish(&mut it, &file)?, it.song().clone()));
     let mut heard = analyzers.into_iter().map(finish).collect::<Result<Vec<_>>>()?;
     if let Some((report, song)) = heard.first_mut() {
         describe(&file, channels, song, report);
-        follow_markers(path, rate, song, report);
     }
     Ok(heard)
 }
@@ -142,23 +139,12 @@ fn describe(file: &Decoder, channels: OwnChannels, song: &Song, report: &mut Rep
     channels.describe(file, song, report);
 }
 
-/// Takes the sections from the file's cue markers, if any divides it.
-fn follow_markers(path: &Path, rate: u32, song: &Song, report: &mut Report) {
-    /// Markers that are closer than this on average are on beats or slices.
-    const APART_S: f64 = 3.0;
-    let (markers, mut edges, mut divides) = (markers(path), Edges::default(), false);
-    if markers.len() as f64 * APART_S > report.duration_s {
-        let warning = "Its cue markers are too many to be sections, and were not used.";
-        return report.warnings.push(warning.into());
-    }
-    for (frame, name) in markers {
-        let at_s = frame as f64 / f64::from(rate);
-        divides |= (Edges::SHORTEST_S..report.duration_s - Edges::SHORTEST_S).contains(&at_s);
-        edges.rename(at_s, &name);
-    }
-    if divides {
-        song.divide(&edges, Some(0.0..report.duration_s), report);
-    }
+/// The report on all of `file`, with the sections of its cue markers if any divides it.
+fn finish(analyzer: &mut Analyzer, file: &Decoder) -> Result<Report> {
+    let marked = Edges::of_markers(&file.markers(), file.read_s());
+    let mut report = analyzer.finish_between(marked.clone().unwrap_or_default())?;
+    report.warnings.extend(marked.err().map(String::from));
+    Ok(report)
 }
 
 /// A vocal file at the mix's rate.

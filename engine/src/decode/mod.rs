@@ -3,7 +3,7 @@
 
 mod caf;
 mod codec;
-pub(crate) mod cues;
+mod cues;
 pub(crate) mod downmix;
 mod failure;
 pub(crate) mod folders;
@@ -134,7 +134,13 @@ impl Decoder {
         [mixed, left, self.loss()].into_iter().flatten().collect()
     }
 
-    fn read_s(&self) -> f64 {
+    /// Each cue marker's time and its name, in order, once the file has been read to its end.
+    pub(crate) fn markers(&self) -> Vec<(f64, String)> {
+        let markers = self.track.facts.cues.lock().markers().into_iter();
+        markers.map(|(frame, name)| (f64::from(frame) / f64::from(self.rate()), name)).collect()
+    }
+
+    pub(crate) fn read_s(&self) -> f64 {
         self.frames_read as f64 / f64::from(self.rate())
     }
 

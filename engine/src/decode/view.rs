@@ -7,8 +7,11 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use parking_lot::Mutex;
 use symphonia::core::audio::Position;
 use symphonia::core::io::MediaSource;
+
+use crate::decode::cues::Cues;
 
 #[derive(Default)]
 pub(super) struct Facts {
@@ -30,6 +33,7 @@ pub(super) struct Facts {
     /// The most by which the position runs ahead of the reader.
     pub piece_bytes: u64,
     pub position: Arc<AtomicU64>,
+    pub cues: Arc<Mutex<Cues>>,
 }
 
 impl Facts {

@@ -46,6 +46,9 @@ pub struct Model {
     /// For each dimension whose pack says so, the least change of its score that is not noise.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub noise: IndexMap<String, f32>,
+    /// The dimensions that have no score where nobody sings.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub needs_voice: Vec<String>,
 }
 
 fn yes() -> bool {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::measure::bands::{BANDS, band_edges_hz, sum_between};
 use crate::measure::level::{Level, decibels, gated, lufs, mean, measured};
-use crate::measure::notes::{Notes, PITCHED_HZ};
+use crate::measure::notes::Notes;
 use crate::measure::onsets;
 use crate::measure::spans::centred_in;
 use crate::signal::framing::Framing;
@@ -77,9 +77,9 @@ pub(crate) struct Stems {
     /// Where a voice was heard in the side, its power there over its power in the mid.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub vocal_side: Option<Level<1>>,
-    /// Of each block. A project does not save them, as they would add a tenth to its size.
+    /// Of each block. A song saves them apart from its slices.
     #[serde(skip)]
-    pub notes: Vec<[Notes; 2]>,
+    pub notes: Vec<Notes>,
     /// How many attacks the backing has. Version 0.1.0 did not count them.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub onsets: Option<u8>,
@@ -233,7 +233,7 @@ impl StemMeter {
                 let weighted: f32 = sums.iter().zip(&self.k_weighting).map(|(p, k)| p * k).sum();
                 Level::of(f64::from(weighted) * scale / block.len() as f64)
             }));
-            notes.push([0, 1].map(|stem| Notes::of(&sums[stem], bin_hz, &PITCHED_HZ[stem])));
+            notes.push(Notes::of(&sums, bin_hz));
             for (totals, sums) in totals.iter_mut().zip(sums) {
                 totals.iter_mut().zip(sums).for_each(|(total, sum)| *total += sum);
             }

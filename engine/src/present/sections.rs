@@ -66,6 +66,14 @@ impl Section {
         sections.iter().map(rows).collect()
     }
 
+    /// Its letter and its name. A name such as `C2` has the letter in it, and takes its place.
+    pub fn title(&self) -> [&str; 2] {
+        match self.name.trim_end_matches(|it: char| it.is_ascii_digit()) == self.label {
+            true => [&self.name, ""],
+            false => [&self.label, &self.name],
+        }
+    }
+
     /// Its letter's place in the alphabet, to pick a colour by.
     pub fn hue(&self) -> usize {
         self.label.bytes().last().map_or(0, |letter| letter.saturating_sub(b'A').into())

@@ -71,16 +71,19 @@ fn write_sections(f: &mut Formatter, report: &Report) -> fmt::Result {
     if report.sections.len() < 2 {
         return Ok(());
     }
-    let width = report.sections.iter().map(|it| it.name.chars().count()).fold(7, usize::max);
-    let mut row = |from: &str, label: &str, name: &str, cells: [String; 6]| {
-        let cells: String = cells.iter().map(|cell| format!("{cell:>9}")).collect();
-        writeln!(f, "  {from:>7}  {label:2} {name:width$}{cells}")
+    let widest = |part: usize, least| {
+        report.sections.iter().map(|it| it.title()[part].chars().count()).fold(least, usize::max)
     };
-    row("from", "", "section", SectionFigure::ALL.map(|figure| figure.name.to_lowercase()))?;
-    row("", "", "", SectionFigure::ALL.map(|figure| figure.unit.into()))?;
+    let (letters, width) = (widest(0, 2), widest(1, 7));
+    let mut row = |from: &str, [label, name]: [&str; 2], cells: [String; 6]| {
+        let cells: String = cells.iter().map(|cell| format!("{cell:>9}")).collect();
+        writeln!(f, "  {from:>7}  {label:letters$} {name:width$}{cells}")
+    };
+    row("from", ["", "section"], SectionFigure::ALL.map(|figure| figure.name.to_lowercase()))?;
+    row("", ["", ""], SectionFigure::ALL.map(|figure| figure.unit.into()))?;
     for section in &report.sections {
         let cells = SectionFigure::ALL.map(|figure| figure.of(section).unwrap_or("-".into()));
-        row(&clock(section.start_s), &section.label, &section.name, cells)?;
+        row(&clock(section.start_s), section.title(), cells)?;
     }
     writeln!(f)
 }

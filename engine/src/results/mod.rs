@@ -15,6 +15,7 @@ pub(crate) mod measured;
 pub(crate) mod percentile;
 pub(crate) mod ranges;
 pub(crate) mod report;
+mod saved;
 pub(crate) mod song;
 pub(crate) mod versions;
 pub(crate) mod vocals;

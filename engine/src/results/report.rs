@@ -51,6 +51,9 @@ pub struct Report {
     pub sections: Vec<Section>,
     /// Where there is a voice.
     pub voice: Spans,
+    /// Where the singing sets in, if that is sure.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub voice_enters_s: Option<f64>,
     /// Style tags and their probabilities, the likeliest first.
     pub tags: IndexMap<String, f32>,
     /// Loudness, peak and balance.
@@ -242,6 +245,7 @@ impl Report {
             delivery: None,
             checks: Vec::new(),
             voice: Spans::default(),
+            voice_enters_s: None,
             vocals: Vocals::of(&[]),
             spectra: Spectra::default(),
             corridor: None,

@@ -18,7 +18,8 @@ use crate::results::measured::{self, is_measured, source, tone};
 use crate::results::percentile::percentile;
 use crate::results::report::{Finding, Report, Status, Window, song_scores};
 use crate::results::vocals::Vocals;
-use crate::results::{findings, voice_faults};
+use crate::results::{findings, saved, voice_faults};
+use crate::signal::framing::WINDOW_S;
 
 /// One pack's results for a take, or for the parts of many. Each list is in order of time.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -27,6 +28,7 @@ pub struct Song {
     pub windows: Vec<Window>,
     /// What the meters follow from.
     pub cells: Vec<Cell>,
+    #[serde(flatten, with = "saved")]
     pub(crate) slices: Vec<Slice>,
     /// An analyzer's cells count from its first sound, which is this far into all the rest.
     #[serde(skip)]
@@ -119,6 +121,13 @@ impl Song {
     pub fn heard(&self) -> Spans {
         let slices = self.slices.iter().map(Slice::span);
         self.windows.iter().map(Window::span).chain(slices).collect()
+    }
+
+    /// Whether each window and slice is as long as one can be. Each second of them takes memory.
+    pub fn has_sound_times(&self) -> bool {
+        let slices = self.slices.iter().map(Slice::span);
+        let mut spans = self.windows.iter().map(Window::span).chain(slices);
+        spans.all(|span| span.end - span.start < 2.0 * WINDOW_S)
     }
 
     /// Where the vocal came from in `span`.

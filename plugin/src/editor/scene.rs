@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use egui::Ui;
-use songscore_engine::{Corridor, Profile, Report, Ruler, Summary, TOUCHING_S};
+use songscore_engine::{Corridor, Profile, Report, Ruler, Section, Summary, TOUCHING_S};
 
 use crate::audio::controls::Switch;
 use crate::editor::browser::Browser;
@@ -57,6 +57,8 @@ pub(super) struct Open {
     /// The snapshot whose Delete has been pressed once.
     pub deleting: Option<u64>,
     pub shows_spectra_now: bool,
+    /// How full each row of the map is in each section.
+    pub map: Memo<(), Arc<[[f32; Section::PARTS.len()]]>>,
     /// Where the map of the sections was clicked.
     pub section_s: Option<f64>,
     /// The start of the section whose name is being typed, and the name so far.

@@ -17,7 +17,11 @@ const ROWS: Range<usize> = 1..5;
 pub(super) const HEIGHT: f32 = 4.0 + NAME_HEIGHT + (ROWS.end - ROWS.start) as f32 * ROW_HEIGHT;
 const HANDLE_WIDTH: f32 = 8.0;
 /// About what a letter of a name takes.
-const LETTER_WIDTH: f32 = 6.5;
+const LETTER_WIDTH: f32 = 6.2;
+/// A name is cut no shorter than this.
+const SHORTEST_CUT: &str = "Chorus 1…";
+/// No section is drawn narrower.
+const NARROWEST: f32 = 4.0;
 
 pub(super) fn show(ui: &mut Ui, rect: Rect, scene: &mut Scene, axis: &Axis) {
     let rect = rect.with_min_y(rect.top() + 4.0);
@@ -39,11 +43,15 @@ pub(super) fn show(ui: &mut Ui, rect: Rect, scene: &mut Scene, axis: &Axis) {
         );
     }
 
-    for (section, rows) in report.sections.iter().zip(Section::map(&report.sections)) {
-        let block = axis.rect(&section.span(), rect.y_range()).shrink2(vec2(1.0, 0.0));
-        if block.width() <= 0.0 {
-            continue;
-        }
+    let map = scene
+        .open
+        .map
+        .get(&scene.state.project.timeline, (), |()| Section::map(&report.sections).into());
+    for index in in_sight(&report.sections, axis) {
+        let (section, rows) = (&report.sections[index], map[index]);
+        let block = axis.rect(&section.span(), rect.y_range());
+        let block =
+            block.with_max_x(block.right().max(block.left() + NARROWEST).min(axis.x.max) - 1.0);
         let color = theme::dimension(section.hue());
         ui.painter().rect_filled(block, 3.0, color.gamma_multiply(0.14));
         for row in ROWS {
@@ -51,11 +59,13 @@ pub(super) fn show(ui: &mut Ui, rect: Rect, scene: &mut Scene, axis: &Axis) {
             let bar = Rect::from_x_y_ranges(block.x_range(), y);
             ui.painter().rect_filled(bar, 0.0, color.gamma_multiply(0.5));
         }
-        let fits =
-            |words: &&String| LETTER_WIDTH * words.chars().count() as f32 + 4.0 < block.width();
-        if let Some(words) = [&section.name, &section.label].into_iter().find(fits) {
-            let (at, words) = (pos2(block.left() + 3.0, title.y), text(words, 11.0, color));
-            write_within(ui, at, Align2::LEFT_CENTER, words, block.width());
+        let fits = |words: &str| LETTER_WIDTH * words.chars().count() as f32 + 4.0 < block.width();
+        // The start of a long name says more than its letter does.
+        let is_named = fits(&section.name) || fits(SHORTEST_CUT);
+        if is_named || fits(&section.label) {
+            let words = text(if is_named { &section.name } else { &section.label }, 11.0, color);
+            let at = pos2(block.left() + 3.0, title.y);
+            write_within(ui, at, Align2::LEFT_CENTER, words, block.width() - 4.0);
         }
 
         let words = format!("Section {}, {}", section.name, scene.ruler.span(&section.span()));
@@ -73,13 +83,27 @@ pub(super) fn show(ui: &mut Ui, rect: Rect, scene: &mut Scene, axis: &Axis) {
             ui.painter().vline(axis.x(scene.state.project.bars.snap(at_s)), y, (1.0, theme::TEXT));
         }
     }
-    for [before, after] in report.sections.array_windows() {
+    for pair in in_sight(&report.sections, axis).filter_map(|at| report.sections.get(at..at + 2)) {
+        let [before, after] = [&pair[0], &pair[1]];
         let x = axis.x(after.start_s);
-        if before.end_s == after.start_s && x > axis.x.min && x < axis.x.max {
+        // Handles must leave some of a section to click on.
+        let has_room = axis.x(after.end_s) - axis.x(before.start_s) > 3.0 * HANDLE_WIDTH;
+        if before.end_s == after.start_s && has_room && x > axis.x.min && x < axis.x.max {
             let handle = Rect::from_x_y_ranges(x..=x, rect.y_range());
             edge(ui, handle.expand2(vec2(HANDLE_WIDTH / 2.0, 0.0)), scene, axis, [before, after]);
         }
     }
+}
+
+/// The places of those to draw. Where they crowd, only so many as there is room for.
+fn in_sight(sections: &[Section], axis: &Axis) -> impl Iterator<Item = usize> {
+    let at = |seconds: f64| sections.partition_point(|section| section.end_s <= seconds);
+    let next = move |&last: &usize| {
+        let free_s = axis.seconds_at(axis.x(sections.get(last)?.start_s) + NARROWEST);
+        Some(at(free_s).max(last + 1))
+    };
+    let all = std::iter::successors(Some(at(axis.seconds.start)), next);
+    all.take_while(|&index| sections.get(index).is_some_and(|it| it.start_s < axis.seconds.end))
 }
 
 fn edge(ui: &mut Ui, handle: Rect, scene: &Scene, axis: &Axis, [before, after]: [&Section; 2]) {

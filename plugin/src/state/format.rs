@@ -81,6 +81,8 @@ fn decode(text: &str) -> Option<ProjectState> {
     let mut json = Vec::new();
     ZlibDecoder::new(&packed[..]).take(MOST_BYTES).read_to_end(&mut json).ok()?;
     let project: ProjectState = serde_json::from_slice(&json).ok()?;
+    let shelved = project.snapshots.iter().filter_map(|snapshot| snapshot.timeline.as_ref());
+    shelved.chain([&project.timeline]).all(|it| it.song.has_sound_times()).then_some(())?;
     // A panic on the host's thread would end the host, so the figures are tried out here.
     catch_panic(|| project.timeline.report().is_some()).ok()?;
     Some(project)

@@ -48,7 +48,7 @@ impl Timeline {
         let make = || {
             let legend = self.legend.as_ref().filter(|_| !self.song.windows.is_empty())?;
             let mut report = self.song.report_with(legend, self.findings.clone());
-            self.song.divide(&self.edges(), None, &mut report);
+            self.song.form().divide(&self.edges(), None, &mut report);
             let stale = self.stale().seconds();
             if stale > 0.0 {
                 let warning = format!("{stale:.0} s were last heard before the mix was changed.");
@@ -65,14 +65,14 @@ impl Timeline {
 
     /// Between its sections.
     pub fn edges(&self) -> Edges {
-        let found = || self.song.find_edges(Edges::default(), None, |at_s| at_s);
+        let found = || self.song.form().find_edges(Edges::default(), None, |at_s| at_s);
         self.edges.clone().unwrap_or_else(found)
     }
 
     /// Draws the edges that have come to light, on the host's `bars`.
     pub fn update_edges(&mut self, playing_s: Option<f64>, bars: &Ruler) {
         let drawn = self.edges.take().unwrap_or_default();
-        self.edges = Some(self.song.find_edges(drawn, playing_s, |at_s| bars.snap(at_s)));
+        self.edges = Some(self.song.form().find_edges(drawn, playing_s, |at_s| bars.snap(at_s)));
     }
 
     /// What was last heard before the mix changed elsewhere.

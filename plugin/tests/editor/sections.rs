@@ -65,3 +65,24 @@ fn edges_fall_on_bars_and_stay_and_the_users_edits_outlast_a_pass_and_a_save() {
     let bounced = saved["snapshots"][0]["report"]["sections"].as_array().unwrap();
     assert!(bounced.iter().any(|it| it["name"] == "Big <one>" && it["start_s"] == own.start_s));
 }
+
+#[test]
+fn a_section_that_is_named_while_it_grows_still_ends_and_letters_outlast_a_save() {
+    let (mut desk, song) = (Desk::new(), Form::default().mix());
+    desk.play_part(&song, 0.0, 10.0);
+    desk.wait_for("Section ");
+    desk.editor.get_by_label_contains("Section ").click();
+    desk.assert_shows("Figures of ");
+    desk.enter("Count-in");
+    desk.editor.key_press(Key::Enter);
+    desk.editor.run_steps(2);
+    desk.play_part(&song, 0.0, 80.0);
+
+    let heard = sections(&mut desk);
+    assert!(heard[0].name == "Count-in" && heard[0].end_s < start_s(2) + 3.0, "{heard:?}");
+    let label = |section: usize| {
+        &heard.iter().find(|it| it.span().contains(&(start_s(section) + 8.0))).unwrap().label
+    };
+    assert!(label(2) == label(4) && label(2) != label(3), "{heard:?}");
+    assert_eq!(sections(&mut desk.reopened(None)), heard);
+}

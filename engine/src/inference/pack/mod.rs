@@ -149,6 +149,11 @@ impl Pack {
             labels: dimensions.iter().map(|d| (d.name.clone(), d.label.clone())).collect(),
             meanings: dimensions.iter().map(|d| (d.name.clone(), d.meaning.clone())).collect(),
             noise: dimensions.iter().filter_map(|d| Some((d.name.clone(), d.noise?))).collect(),
+            needs_voice: dimensions
+                .iter()
+                .filter(|d| d.needs_voice)
+                .map(|d| d.name.clone())
+                .collect(),
         }
     }
 

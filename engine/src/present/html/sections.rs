@@ -23,7 +23,8 @@ pub(super) fn sections(report: &Report, model: Option<&Model>, ruler: &Ruler) ->
                     }
                     @for section in &report.sections {
                         tr {
-                            th { span.letter { (section.label) } (section.name) }
+                            @let [letter, name] = section.title();
+                            th { span.letter { (letter) } (name) }
                             td { (ruler.place(section.start_s)) }
                             @for cell in section.cells(model) { td { (cell.as_deref().unwrap_or("–")) } }
                         }

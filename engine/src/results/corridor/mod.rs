@@ -76,7 +76,7 @@ static RELEASED: LazyLock<Corridor> = LazyLock::new(|| {
         file::parse(include_bytes!("released.corridor")).expect("it is tested");
     for song in &mut references {
         song.bands_hz.retain(|hz| hz <= TELLING_HZ.end());
-        song.meters = Meters::default();
+        (song.meters, song.wait_s) = (Meters::default(), None);
     }
     Corridor { name, references }
 });
@@ -144,11 +144,15 @@ impl Corridor {
         Fit { departures: departures(&fit), distance_db: distance_db(&fit), ..fit }
     }
 
-    /// `report` in this corridor, with its advice on tone.
+    /// `report` in this corridor, with its advice on tone and on the voice's entry.
     pub fn applied(&self, mut report: Report) -> Report {
         let fit = self.fit(&Profile::of("", &report).unwrap_or_default());
         if let Some((first, last)) = report.windows.first().zip(report.windows.last()) {
             self.advise(&fit, &mut report.findings, first.start_s..last.end_s);
+        }
+        if let Some(longest_s) = self.references.iter().filter_map(|it| it.wait_s).reduce(f32::max)
+        {
+            report.remark_on_entry(Some(longest_s.into()));
         }
         Report { corridor: Some(fit), ..report }
     }

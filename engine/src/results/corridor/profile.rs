@@ -18,7 +18,7 @@ pub(crate) const TELLING_HZ: RangeInclusive<u16> = 31..=12_500;
 /// No level or meter of any audio is further from zero.
 const MOST_DB: f32 = 500.0;
 
-/// One song's tone, width and meters.
+/// One song's tone, width and meters, and when its voice comes.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Profile {
     /// What the user knows it by.
@@ -29,12 +29,16 @@ pub struct Profile {
     /// Empty for a result of version 0.1.0.
     pub(crate) width_db: Vec<f32>,
     pub(crate) meters: Meters,
+    /// How long its voice keeps the listener waiting, if that is sure.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) wait_s: Option<f32>,
 }
 
 impl Profile {
     /// None if nothing was scored.
     pub fn of(name: &str, report: &Report) -> Option<Self> {
-        Self::of_parts(name, &report.spectra, &report.meters)
+        let wait_s = report.wait_s().and_then(measured);
+        Some(Self { wait_s, ..Self::of_parts(name, &report.spectra, &report.meters)? })
     }
 
     /// The same for any stretch of a song.
@@ -48,6 +52,7 @@ impl Profile {
             tone_db: at_least(&spectra.tonal_balance(), EMPTY_DB)?,
             width_db: at_least(&spectra.width_db, MONO_DB)?,
             meters: *meters,
+            wait_s: None,
         })
     }
 

@@ -3,12 +3,11 @@
 
 use indexmap::IndexMap;
 
-use crate::measure::level::{decibels, power};
-use crate::results::form::roles::SONG_S;
-use crate::results::report::{Finding, Report, Role, Section};
+use crate::measure::level::{decibels, mean, power};
+use crate::measure::stems::{self, Slice};
+use crate::results::report::{Finding, Role, Section};
 
-pub(super) const KINDS: [&str; 5] =
-    ["weak_chorus", "weak_repeat", "uneven_vocal", "no_build", "late_voice"];
+pub(super) const KINDS: [&str; 4] = ["weak_chorus", "weak_repeat", "uneven_vocal", "no_build"];
 
 /// How far a chorus must be under its verse, or how much narrower if it is no louder.
 const QUIETER_LU: f32 = 0.8;
@@ -16,157 +15,189 @@ const NARROWER_DB: f32 = 3.0;
 /// A width is worth a mention from this difference up, unless both are all but mono.
 const WIDTH_DB: f32 = 1.5;
 const MONO_DB: f32 = -25.0;
-/// How far a repeat must be under the first time.
-const REPEAT_LU: f32 = 2.5;
-/// How far a vocal's balance must move, and how much of that must be the vocal's own level.
-const BALANCE_LU: f32 = 2.5;
-const VOCAL_LU: f64 = 1.5;
-/// A last chorus adds nothing if no level or width is further than this from the first's.
-const SAME_LU: f32 = 0.3;
-const SAME_DB: f32 = 0.6;
-const SAME_ONSETS_PER_S: f32 = 0.5;
+/// How far a repeat must be under an earlier time, and how far if it is a thinner arrangement, which
+/// is more often meant. In that, the ranges of the backing move apart by so much.
+const REPEAT_LU: f32 = 1.2;
+const THINNER_LU: f32 = 3.0;
+const THINNER_DB: f32 = 3.0;
+/// How far a vocal's balance must move, and how much of that must be the vocal's own level, in LU
+/// and as a share.
+const BALANCE_LU: f32 = 2.0;
+const VOCAL_LU: f64 = 1.8;
+const VOCAL_SHARE: f64 = 0.4;
+/// A last chorus adds nothing if no figure is further than this from the first's.
+const SAME_LU: f32 = 0.35;
+const SAME_DB: f32 = 0.7;
+const SAME_ONSETS_PER_S: f32 = 0.7;
+/// It is not the last if more than this share of the song is sung after it.
+const SUNG_AFTER: f64 = 0.25;
 /// Sections are alike only if the shorter is this share of the longer.
-const LIKE_LENGTH: f64 = 0.6;
-/// Nine in ten released songs have their voice in by this.
-const LATE_S: f64 = 45.0;
+const LIKE_LENGTH: f64 = 0.4;
+/// A section fades if its second half is this far under its first.
+const FADE_LU: f64 = 2.5;
+/// So many sections back is another song.
+const LONG_AGO: usize = 24;
 
-pub(super) fn advice(report: &Report) -> Vec<Finding> {
-    let sections = &report.sections[..];
-    let mut plainest = IndexMap::<_, (f32, Finding)>::new();
-    for (at, section) in sections.iter().enumerate() {
-        let before = &sections[..at];
-        let first = before.iter().find(|other| is_like(other, section));
-        // A song may well go out quietly, or on a fade.
-        let is_last = !sections[at + 1..].iter().any(Section::is_sung);
-        if at + 1 == sections.len() && fades(report) {
-            break;
-        }
-        let vocal = first.and_then(|first| uneven_vocal(first, section));
-        let repeat = || weak_repeat(first.filter(|_| !is_last && vocal.is_none())?, section);
-        for remark in [weak_chorus(before, section).or_else(repeat), vocal].into_iter().flatten() {
-            let db = remark.db.unwrap_or_default();
-            // The same thing is said of a letter once, where it is plainest. Each chorus counts.
-            let place = if remark.kind == "weak_chorus" { at } else { 0 };
-            let same = (remark.kind.clone(), &section.label, db < 0.0, place);
-            if plainest.get(&same).is_none_or(|(most, _)| db.abs() > *most) {
-                plainest.insert(same, (db.abs(), remark));
+/// Sections with one letter that follow each other, such as the halves of a double chorus.
+type Turn<'a> = &'a [Section];
+
+pub(super) fn advice(sections: &[Section], slices: &[Slice]) -> Vec<Finding> {
+    // A song may well go out on a fade.
+    let sung = sections.iter().rposition(Section::is_sung).map_or(0, |last| last + 1);
+    let fading = sections[..sung].iter().rev().take_while(|it| fades(it, slices)).count();
+    let body = &sections[..sung - fading];
+    let turns: Vec<Turn> =
+        body.chunk_by(|a, b| a.label == b.label && a.end_s == b.start_s).collect();
+
+    // The same thing is said of a letter once, where it is plainest. Each chorus counts.
+    let mut plainest = IndexMap::<_, Finding>::new();
+    for (at, turn) in turns.iter().enumerate() {
+        let earlier = &turns[at.saturating_sub(LONG_AGO)..at];
+        for (part, section) in turn.iter().enumerate().filter(|it| it.1.is_sung()) {
+            let likes = likes(earlier, turn, part);
+            let vocal = uneven_vocal(&likes, section);
+            let chorus = weak_chorus(earlier, section);
+            let repeat = || weak_repeat(&likes, section).filter(|_| vocal.is_none());
+            for remark in [chorus.or_else(repeat), vocal].into_iter().flatten() {
+                let db = remark.db.unwrap_or_default();
+                let place = (section.role == Some(Role::Chorus) && remark.kind != "uneven_vocal")
+                    .then_some(at);
+                let kind = place.is_none().then(|| (remark.kind.clone(), db < 0.0));
+                let size = |it: &Finding| (it.kind == "weak_chorus", it.db.map(f32::abs));
+                let same = plainest.entry((&section.label, place, kind)).or_insert(remark.clone());
+                if size(&remark) > size(same) {
+                    *same = remark;
+                }
             }
         }
     }
-    let advice = plainest.into_values().map(|(_, remark)| remark);
-    advice.chain(no_build(sections)).chain(late_voice(report)).collect()
+    plainest.into_values().chain(no_build(&turns, sections)).collect()
 }
 
-/// Whether the last seconds are far under those before them.
-fn fades(report: &Report) -> bool {
-    const FADED_LU: f32 = 6.0;
-    let loudness = report.windows.last().and_then(|window| window.loudness_lufs);
-    let section = report.sections.last().and_then(|section| section.loudness_lufs);
-    loudness.zip(section).is_none_or(|(last, section)| last < section - FADED_LU)
+/// Whether its backing falls away, before any last chord that cuts it short.
+fn fades(section: &Section, slices: &[Slice]) -> bool {
+    let slices = stems::within(slices, &section.span());
+    let (first, last) = slices[..slices.len().saturating_sub(1)].split_at(slices.len() / 2);
+    let [first, last] = [first, last].map(|half| {
+        mean(half.iter().flat_map(|slice| &slice.stems.blocks).map(|block| block[1].power()))
+    });
+    decibels(first / last) > FADE_LU
 }
 
-fn is_like(a: &Section, b: &Section) -> bool {
-    let lengths = a.seconds().min(b.seconds()) / a.seconds().max(b.seconds());
-    // What goes straight on is as likely its second half as its repeat.
-    let goes_on = a.end_s == b.start_s;
-    a.label == b.label && a.is_sung() == b.is_sung() && lengths >= LIKE_LENGTH && !goes_on
+/// The same `part` of each `earlier` time that `turn` was sung. The first time has only its own.
+fn likes<'a>(earlier: &[Turn<'a>], turn: Turn<'a>, part: usize) -> Vec<&'a Section> {
+    let own = &turn[part];
+    let is_like = |it: &&Section| {
+        let lengths = it.seconds().min(own.seconds()) / it.seconds().max(own.seconds());
+        it.label == own.label && it.is_sung() && lengths >= LIKE_LENGTH
+    };
+    let parts = earlier.iter().map(|other| &other[part.min(other.len() - 1)]);
+    let likes: Vec<_> = parts.filter(is_like).collect();
+    if likes.is_empty() {
+        turn[..part].iter().rev().take(LONG_AGO).filter(is_like).collect()
+    } else {
+        likes
+    }
+}
+
+/// The one of `likes` whose `figure` is nearest to the `section`'s, and how far over that it is. So a
+/// remark holds against every earlier time, and a return to the first is no slip.
+fn nearest<'a>(
+    likes: &[&'a Section],
+    section: &Section,
+    figure: fn(&Section) -> Option<f32>,
+) -> Option<(&'a Section, f32)> {
+    let apart = likes.iter().filter_map(|&it| Some((it, figure(section)? - figure(it)?)));
+    apart.min_by(|a, b| a.1.abs().total_cmp(&b.1.abs()))
 }
 
 fn remark(kind: &str, section: &Section, db: f32, message: String) -> Finding {
     Finding::hint(kind, section.span(), &message).measuring(None, db.into())
 }
 
-/// How much narrower `b` is than `a`.
-fn narrower_db(a: &Section, b: &Section) -> f32 {
-    a.width_db.zip(b.width_db).map_or(0.0, |(a, b)| a.max(MONO_DB) - b.max(MONO_DB))
+fn width_db(section: &Section) -> Option<f32> {
+    Some(section.width_db?.max(MONO_DB))
 }
 
-/// `1.2 LU quieter and narrower`.
-fn quieter(lu: f32, narrower_db: f32) -> String {
-    format!("{lu:.1} LU quieter{}", if narrower_db >= WIDTH_DB { " and narrower" } else { "" })
+/// If `section` is `least_lu` under `other`, or far narrower and hardly louder: by how much, and in words.
+fn sinks(section: &Section, other: &Section, least_lu: f32) -> Option<(f32, String)> {
+    let lu = other.loudness_lufs? - section.loudness_lufs?;
+    let narrower_db = width_db(other).zip(width_db(section)).map_or(0.0, |(a, b)| a - b);
+    if lu >= least_lu {
+        let width = if narrower_db >= WIDTH_DB { " and narrower" } else { "" };
+        return Some((-lu, format!("{lu:.1} LU quieter{width}")));
+    }
+    let db = other.width_db? - section.width_db?;
+    (narrower_db >= NARROWER_DB && lu > -QUIETER_LU).then(|| (-db, format!("{db:.1} dB narrower")))
 }
 
-fn weak_chorus(before: &[Section], chorus: &Section) -> Option<Finding> {
-    let verse = before.iter().rfind(|section| section.role.is_some())?;
-    (verse.role == Some(Role::Verse) && chorus.role == Some(Role::Chorus)).then_some(())?;
-    let (lu, narrower) = (verse.loudness_lufs? - chorus.loudness_lufs?, narrower_db(verse, chorus));
-    let (db, how) = match () {
-        () if lu >= QUIETER_LU => (lu, quieter(lu, narrower)),
-        () if narrower >= NARROWER_DB && lu > -QUIETER_LU => {
-            (chorus.width_db.map(|db| verse.width_db.unwrap_or(db) - db)?, "narrower".into())
-        }
-        () => return None,
+/// It is set against its verse, or where none is known, against the singing that leads into it.
+fn weak_chorus(earlier: &[Turn], chorus: &Section) -> Option<Finding> {
+    (chorus.role == Some(Role::Chorus)).then_some(())?;
+    let before = earlier.iter().flat_map(|turn| turn.iter()).rev();
+    let mut since = before.take_while(|it| it.role != chorus.role).peekable();
+    let lead = since.peek().copied().filter(|it| it.is_sung());
+    let verse = since.find(|it| it.role == Some(Role::Verse));
+    let (db, how) = sinks(chorus, verse.or(lead)?, QUIETER_LU)?;
+    let other = if verse.is_some() { "verse" } else { "section" };
+    let message = format!("A chorus sinks: {} is {how} than the {other} before it.", chorus.name);
+    Some(remark("weak_chorus", chorus, db, message))
+}
+
+fn weak_repeat(likes: &[&Section], repeat: &Section) -> Option<Finding> {
+    let against = |(other, _): (&Section, f32)| {
+        let ranges = repeat.backing_db.iter().zip(other.backing_db);
+        let moves: Vec<_> = ranges.filter_map(|(own, other)| Some((*own)? - other?)).collect();
+        let is_thinner = moves.iter().any(|a| moves.iter().any(|b| a - b > THINNER_DB));
+        let is_meant = is_thinner && repeat.role != Some(Role::Chorus);
+        let lu = other.loudness_lufs? - repeat.loudness_lufs?;
+        (!is_meant || lu >= THINNER_LU).then_some(())?;
+        let (db, how) = sinks(repeat, other, REPEAT_LU)?;
+        let message = format!("A repeat sinks: {} is {how} than {}.", repeat.name, other.name);
+        Some(remark("weak_repeat", repeat, db, message))
     };
-    let message = format!("A chorus sinks: {} is {how} than the verse before it.", chorus.name);
-    Some(remark("weak_chorus", chorus, -db, message))
+    let quieter = nearest(likes, repeat, |it| it.loudness_lufs).filter(|it| it.1 <= -REPEAT_LU);
+    against(quieter.or(nearest(likes, repeat, width_db).filter(|it| it.1 <= -NARROWER_DB))?)
 }
 
-fn weak_repeat(first: &Section, repeat: &Section) -> Option<Finding> {
-    let lu = Some(first.loudness_lufs? - repeat.loudness_lufs?).filter(|lu| *lu >= REPEAT_LU)?;
-    let how = quieter(lu, narrower_db(first, repeat));
-    let message = format!("A repeat sinks: {} is {how} than {}.", repeat.name, first.name);
-    repeat.is_sung().then(|| remark("weak_repeat", repeat, -lu, message))
-}
-
-fn uneven_vocal(first: &Section, repeat: &Section) -> Option<Finding> {
+fn uneven_vocal(likes: &[&Section], repeat: &Section) -> Option<Finding> {
     // A backing that grows under a steady vocal is an arrangement, and no slip.
     let vocal = |section: &Section| {
         let share = 1.0 / (1.0 + power(-f64::from(section.vocal_balance_lu?)));
         Some(f64::from(section.loudness_lufs?) + decibels(share))
     };
-    let lu = repeat.vocal_balance_lu? - first.vocal_balance_lu?;
-    let own = (vocal(repeat)? - vocal(first)?) * f64::from(lu.signum());
+    let (other, lu) = nearest(likes, repeat, |it| it.vocal_balance_lu)?;
+    let own = (vocal(repeat)? - vocal(other)?) * f64::from(lu.signum());
     let way = if lu < 0.0 { "lower" } else { "higher" };
     let message = format!(
         "The vocal moves: it sits {:.1} LU {way} in {} than in {}.",
         lu.abs(),
         repeat.name,
-        first.name
+        other.name
     );
-    (repeat.is_sung() && lu.abs() >= BALANCE_LU && own >= VOCAL_LU)
-        .then(|| remark("uneven_vocal", repeat, lu, message))
+    let is_its_own = own >= VOCAL_LU.max(VOCAL_SHARE * f64::from(lu.abs()));
+    (lu.abs() >= BALANCE_LU && is_its_own).then(|| remark("uneven_vocal", repeat, lu, message))
 }
 
-fn no_build(sections: &[Section]) -> Option<Finding> {
-    let mut choruses = sections.iter().filter(|section| section.role == Some(Role::Chorus));
+fn no_build(turns: &[Turn], all: &[Section]) -> Option<Finding> {
+    let mut choruses = turns.iter().filter(|turn| turn[0].role == Some(Role::Chorus));
     let (first, last) = (choruses.next()?, choruses.next_back()?);
-    let is_within = |most: f32, figure: &dyn Fn(&Section) -> Option<f32>| {
-        figure(first).zip(figure(last)).is_some_and(|(a, b)| (a - b).abs() <= most)
+    let is_same = |a: &Section, b: &Section| {
+        let is_within = |most: f32, figure: &dyn Fn(&Section) -> Option<f32>| {
+            figure(a).zip(figure(b)).is_some_and(|(a, b)| (a - b).abs() <= most)
+        };
+        is_within(SAME_LU, &|it| it.loudness_lufs)
+            && is_within(SAME_DB, &|it| it.vocal_balance_lu)
+            && is_within(SAME_DB, &width_db)
+            && is_within(SAME_ONSETS_PER_S, &|it| it.onsets_per_s)
+            && (0..a.backing_db.len()).all(|range| is_within(SAME_DB, &|it| it.backing_db[range]))
     };
-    let is_last_sung = !sections.iter().any(|it| it.start_s > last.start_s && it.is_sung());
-    let is_same = is_within(SAME_LU, &|it| it.loudness_lufs)
-        && is_within(SAME_DB, &|it| it.vocal_balance_lu)
-        && is_within(SAME_DB, &|it| Some(it.width_db?.max(MONO_DB)))
-        && is_within(SAME_ONSETS_PER_S, &|it| it.onsets_per_s)
-        && (0..first.backing_db.len()).all(|range| is_within(SAME_DB, &|it| it.backing_db[range]));
+    let span = last[0].start_s..last[last.len() - 1].end_s;
+    let seconds: f64 = all.iter().map(Section::seconds).sum();
+    let after = all.iter().filter(|it| it.start_s >= span.end && it.is_sung());
+    let is_last = after.map(Section::seconds).sum::<f64>() <= SUNG_AFTER * seconds;
+    let adds_nothing = last.iter().all(|part| first.iter().any(|other| is_same(part, other)));
     let message = "The last chorus adds nothing to the first: their loudness, vocal, width, tone \
                    and rhythm measure the same. Try a new part or a harmony in it.";
-    (is_last_sung && is_same && is_like(first, last))
-        .then(|| Finding::hint("no_build", last.span(), message))
-}
-
-fn late_voice(report: &Report) -> Option<Finding> {
-    /// With less singing than this share, it is an instrumental with a few words.
-    const SONG: f64 = 0.2;
-    /// A longer wait is more likely a voice that was not heard.
-    const LONGEST: f64 = 0.5;
-    let wait = report.wait_for_the_voice()?;
-    let seconds = wait.end - wait.start;
-    let message = format!(
-        "The voice comes late: it is first heard after {seconds:.0} s, which is later than in \
-         nine of ten released songs."
-    );
-    let is_late = (LATE_S..LONGEST * report.scored_s).contains(&seconds);
-    (is_late && report.scored_s >= SONG_S && report.voiced_s >= SONG * report.scored_s)
-        .then(|| Finding::hint("late_voice", wait, &message))
-}
-
-impl Report {
-    /// From the first sound to the first voice, if all of that was heard.
-    pub(crate) fn wait_for_the_voice(&self) -> Option<std::ops::Range<f64>> {
-        let start_s = self.windows.iter().find(|window| window.is_scored())?.start_s;
-        let end_s = self.voice.first()?.start;
-        let mut pairs = self.sections.array_windows().take_while(|[a, _]| a.end_s < end_s);
-        pairs.all(|[a, b]| a.end_s == b.start_s).then_some(start_s..end_s)
-    }
+    (is_last && adds_nothing).then(|| Finding::hint("no_build", span, message))
 }

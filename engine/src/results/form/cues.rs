@@ -1,11 +1,13 @@
 //! How likely a section is to begin at each moment: a logistic regression on what changes there.
 //! `benches/sections` fits its weights.
 
+use std::f32::consts::FRAC_1_SQRT_2;
 use std::sync::LazyLock;
 
 use crate::measure::level::percentile;
-use crate::results::form::moments::{Moment, dot, less, weighted};
-use crate::results::form::repeats::Repeats;
+use crate::measure::notes::{CLASSES, RIPPLES};
+use crate::results::form::moments::{Key, Material, Moment, less, size, sung, weighted};
+use crate::results::form::repeats::{self, Row};
 
 /// One for each cue, and then the bias.
 static WEIGHTS: LazyLock<Vec<f32>> =
@@ -17,72 +19,71 @@ const SINGING: [isize; 7] = [-24, -10, -4, 0, 4, 10, 24];
 const RESTS: [isize; 3] = [5, 12, 24];
 /// The sides that a change of sound is taken between.
 const SIDES: [isize; 2] = [8, 20];
-/// A song's usual change of sound is taken as at least this.
+/// Those of a change that is set against the largest within [`NEARBY`].
+const PEAK_SIDE: isize = 14;
+const NEARBY: isize = 20;
+/// This is added to any change of sound that another is set against.
 const STILL_DB: f32 = 0.3;
-/// A vocal's step in level counts up to this.
-const VOCAL_STEP_DB: f32 = 4.0;
 
 /// The log odds of an edge at each moment.
-pub(super) fn odds(moments: &[Moment]) -> Vec<f32> {
-    let odds = |cues: Vec<f32>| cues.iter().chain(&[1.0]).zip(&*WEIGHTS).map(|(a, b)| a * b).sum();
-    cues(moments).map(odds).collect()
+pub(super) fn odds(moments: &[Moment]) -> Row {
+    let mut odds = vec![WEIGHTS[WEIGHTS.len() - 1]; moments.len()];
+    for (cue, weight) in cues(moments).iter().zip(&*WEIGHTS) {
+        odds.iter_mut().zip(cue).for_each(|(odds, cue)| *odds += weight * cue);
+    }
+    odds
 }
 
-pub(super) fn cues(moments: &[Moment]) -> impl Iterator<Item = Vec<f32>> {
-    let backing = SIDES.map(|side| novelty(moments, side, |moment| moment.backing));
-    let colour = SIDES.map(|side| novelty(moments, side, |moment| moment.colour));
-    Repeats::of(moments).into_iter().enumerate().map(move |(at, repeats)| {
-        let sounds = backing.iter().chain(&colour).map(|novelty| novelty[at]);
-        let steps = SIDES.into_iter().flat_map(|side| {
-            let [step] = change(moments, at, side, |moment| (1.0, [moment.backing_db]));
-            [step, -step].map(|db| db.max(0.0).ln_1p())
-        });
-        voice(moments, at).chain(sounds).chain(steps).chain(repeats.cues()).collect()
-    })
-}
+pub(super) fn cues(moments: &[Moment]) -> Vec<Row> {
+    let each = |cue: &dyn Fn(usize) -> f32| (0..moments.len()).map(cue).collect::<Row>();
+    let sung = |at, from, to| sung(near(moments, at, from, to));
+    let singing = SINGING.array_windows().map(|&[from, to]| each(&|at| sung(at, from, to)));
+    let mut cues: Vec<_> = singing.collect();
+    for way in [1.0, -1.0] {
+        let entry = |at, rest| way * (sung(at, 0, rest) - sung(at, -rest, 0));
+        cues.extend(RESTS.map(|rest| each(&|at| entry(at, rest).max(0.0).powi(2))));
+        let step = |at, side| way * change(moments, at, side, |it| [it.backing_db])[0];
+        cues.extend(SIDES.map(|side| each(&|at| step(at, side).max(0.0).ln_1p())));
+    }
+    cues.extend(novelty(moments, |moment| moment.backing));
+    cues.extend(novelty(moments, |moment| moment.colour));
 
-/// When someone sings around `at`, and how the voice changes there.
-fn voice(moments: &[Moment], at: usize) -> impl Iterator<Item = f32> {
-    let sung = move |from, to| weighted(near(moments, at, from, to), |it| (1.0, [it.sung]))[0];
-    let singing = SINGING.array_windows().map(move |&[from, to]| sung(from, to));
-    let entries = RESTS.into_iter().flat_map(move |rest| {
-        let step = sung(0, rest) - sung(-rest, 0);
-        [step, -step].map(|step| step.max(0.0).powi(2))
+    let material = Key::of(moments).material(moments, 0);
+    let row = |value: &dyn Fn(&Material) -> f32| material.iter().map(value).collect::<Row>();
+    let notes = (0..CLASSES).flat_map(|class| {
+        [row(&|it| FRAC_1_SQRT_2 * it.tune[class]), row(&|it| FRAC_1_SQRT_2 * it.chord[class])]
     });
-    let throughout = sung(-SIDES[1], 0).min(sung(0, SIDES[1]));
-    let timbre = distance(change(moments, at, SIDES[1], |it| (it.sung, it.voice))).ln_1p();
-    let [level] = change(moments, at, RESTS[1], |it| (it.sung, [it.vocal_db]));
-    let level = level.clamp(-VOCAL_STEP_DB, VOCAL_STEP_DB);
-    singing.chain(entries).chain([1.0, timbre, level].map(|cue| throughout * cue))
+    let vowels = (0..RIPPLES).map(|ripple| row(&|it| it.vowel[ripple]));
+    cues.extend([notes.collect(), Vec::from_iter(vowels)].iter().flat_map(|it| repeats::cues(it)));
+    cues
 }
 
-/// How much `levels` change at each moment, beside how much they usually do.
-fn novelty<const N: usize>(
-    moments: &[Moment],
-    side: isize,
-    levels: fn(&Moment) -> [f32; N],
-) -> Vec<f32> {
-    let db = |at| distance(change(moments, at, side, |moment| (1.0, levels(moment))));
-    let changes: Vec<_> = (0..moments.len()).map(db).collect();
-    let usual = percentile(&mut Vec::from_iter(changes.iter().copied().map(f64::from)), 0.5) as f32;
-    changes.iter().map(|db| (db / (usual + STILL_DB)).ln_1p()).collect()
+/// How much `levels` change at each moment, beside how much they usually do, and the most nearby.
+fn novelty<const N: usize>(moments: &[Moment], levels: fn(&Moment) -> [f32; N]) -> Vec<Row> {
+    let changes =
+        |side| Row::from_iter((0..moments.len()).map(|at| size(change(moments, at, side, levels))));
+    let beside_the_usual = SIDES.map(changes).map(|changes| {
+        let usual = percentile(&mut Vec::from_iter(changes.iter().copied().map(f64::from)), 0.5);
+        changes.iter().map(|db| (db / (usual as f32 + STILL_DB)).ln_1p()).collect()
+    });
+    let changes = changes(PEAK_SIDE);
+    let most = |at| near(&changes, at, -NEARBY, NEARBY + 1).iter().copied().fold(0.0, f32::max);
+    let peaks = changes.iter().enumerate().map(|(at, db)| db / (most(at) + STILL_DB));
+    beside_the_usual.into_iter().chain([peaks.collect()]).collect()
 }
 
-/// The mean of `part` on the `side` after `at`, less that on the one before.
+/// The mean of `levels` on the `side` after `at`, less that on the one before.
 fn change<const N: usize>(
     moments: &[Moment],
     at: usize,
     side: isize,
-    part: impl Fn(&Moment) -> (f32, [f32; N]) + Copy,
+    levels: fn(&Moment) -> [f32; N],
 ) -> [f32; N] {
-    less(weighted(near(moments, at, 0, side), part), weighted(near(moments, at, -side, 0), part))
+    let mean = |from, to| weighted(near(moments, at.max(1), from, to), |it| (1.0, levels(it)));
+    less(mean(0, side), mean(-side, 0))
 }
 
-fn near(moments: &[Moment], at: usize, from: isize, to: isize) -> &[Moment] {
-    let [from, to] = [from, to].map(|step| at.saturating_add_signed(step).min(moments.len()));
-    &moments[from..to]
-}
-
-fn distance<const N: usize>(change: [f32; N]) -> f32 {
-    (dot(&change, &change) / N as f32).sqrt()
+fn near<T>(all: &[T], at: usize, from: isize, to: isize) -> &[T] {
+    let [from, to] = [from, to].map(|step| at.saturating_add_signed(step).min(all.len()));
+    &all[from..to]
 }

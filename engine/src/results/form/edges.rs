@@ -7,13 +7,13 @@ use serde::{Deserialize, Serialize};
 use crate::measure::spans::TOUCHING_S;
 use crate::results::form::cues::odds;
 use crate::results::form::cuts::{SHORTEST, cuts};
-use crate::results::form::moments::{MOMENT_S, Moment, REACH, place, weighted};
+use crate::results::form::moments::{MOMENT_S, Moment, REACH, place, sung};
 
 /// An edge is drawn from these log odds up, which are low because an edge's are spread over several
 /// moments. The strongest cues are of the voice, so less will do where it rests, and in a piece
 /// that has less of it than `A_SONG`.
-const DRAWN: f32 = -1.75;
-const DRAWN_IN_A_REST: f32 = -3.5;
+const DRAWN: f32 = -2.0;
+const DRAWN_IN_A_REST: f32 = -3.0;
 const DRAWN_WITH_NO_VOICE: f32 = -4.75;
 const A_SONG: f32 = 0.03;
 /// While the song is still playing, an edge needs so much more, as it will not be moved again.
@@ -22,6 +22,8 @@ const WHILE_PLAYING: f32 = 0.5;
 const GONE: f32 = 2.5;
 /// In moments: how much must be heard on each side of an edge to judge it.
 const HEARD_AROUND: usize = 24;
+/// Markers that are closer than this on average are on beats or slices.
+const MARKERS_APART_S: f64 = 3.0;
 /// A longer name is cut short.
 const NAME_LETTERS: usize = 60;
 
@@ -49,6 +51,20 @@ enum By {
 impl Edges {
     /// The least that the user can make a section last.
     pub const SHORTEST_S: f64 = 1.0;
+
+    /// Those of a file's cue `markers`, if any divides it, or a sentence on why they are not used.
+    pub(crate) fn of_markers(
+        markers: &[(f64, String)],
+        duration_s: f64,
+    ) -> Result<Option<Self>, &'static str> {
+        if markers.len() > 1 && markers.len() as f64 * MARKERS_APART_S > duration_s {
+            return Err("Its cue markers are too many to be sections, and were not used.");
+        }
+        let mut edges = Self::default();
+        markers.iter().for_each(|(at_s, name)| edges.rename(*at_s, name));
+        let inside = Self::SHORTEST_S..duration_s - Self::SHORTEST_S;
+        Ok(markers.iter().any(|(at_s, _)| inside.contains(at_s)).then_some(edges))
+    }
 
     /// Whether the user has changed any.
     pub fn is_edited(&self) -> bool {
@@ -138,8 +154,12 @@ impl Edges {
             for at in heard.filter(|_| playing_s.is_some()) {
                 gains[at] = if judged.contains(&at) { gains[at] - WHILE_PLAYING } else { f32::MIN };
             }
-            // A section that the user has named is as they want it.
-            let open = self.divide(stretch).into_iter().filter(|(_, name)| name.is_none());
+            // A section that the user has named or joined is as they want it, once its end is known.
+            let is_theirs = |(span, name): &(Range<f64>, Option<&str>)| {
+                let is_joined = |it: &Edge| it.by == By::Nobody && span.contains(&it.at_s);
+                span.end < stretch.end && (name.is_some() || self.0.iter().any(is_joined))
+            };
+            let open = self.divide(stretch).into_iter().filter(|section| !is_theirs(section));
             for span in open.map(|(span, _)| span).collect::<Vec<_>>() {
                 let is_end = [span.start == stretch.start, span.end == stretch.end];
                 let inside = places(&span);
@@ -157,7 +177,6 @@ impl Edges {
 
 /// How far the odds of an edge at each moment are over those at which it is drawn.
 fn gains(moments: &[Moment]) -> Vec<f32> {
-    let sung = |moments| weighted(moments, |moment| (1.0, [moment.sung]))[0];
     let is_a_song = sung(moments) >= A_SONG;
     let gain = |(at, odds): (usize, f32)| {
         let near = &moments[at.saturating_sub(HEARD_AROUND)..moments.len().min(at + HEARD_AROUND)];

@@ -2,6 +2,7 @@
 
 use std::ops::{Range, RangeInclusive};
 
+use crate::inference::legend::Model;
 use crate::measure::level::{decibels, measured};
 use crate::measure::meters::Meters;
 use crate::measure::spans::{Spans, overlap_s};
@@ -15,14 +16,16 @@ const RANGES_HZ: [RangeInclusive<u16>; 3] = [40..=125, 160..=3_150, 4_000..=12_5
 /// A share or a width is given as no less than this.
 const LEAST_SHARE_DB: f64 = -60.0;
 const MONO_DB: f64 = -40.0;
-/// A vocal's balance is given where this share of the section is sung, and not for a pickup.
+/// Further over the backing than this, a vocal is alone, and the attacks are its own.
+const ALONE_LU: f64 = 18.0;
+/// A vocal's figures are given where this share of the section is sung, and not for a pickup.
 const SUNG: f64 = 0.25;
 /// A window counts for a section if this share of it is inside. Otherwise the nearest does.
 const INSIDE: f64 = 0.7;
 
 impl Song {
     /// The figures of `span`, as a section with no label.
-    pub(crate) fn figures(&self, span: &Range<f64>) -> Section {
+    pub(crate) fn figures(&self, span: &Range<f64>, model: Option<&Model>) -> Section {
         let cells = self.cells_in(&(span.start - self.lead_s..span.end - self.lead_s));
         let slices = stems::within(&self.slices, span);
         let voice: Spans = slices.iter().flat_map(Slice::sung).collect();
@@ -33,12 +36,20 @@ impl Song {
         let whole: f64 = stem_powers(slices.iter(), &ALL_HZ).iter().sum();
         let ranges = RANGES_HZ.map(|hertz| stem_powers(slices.iter(), &hertz));
         let share = |power: f64| decibels(power / whole).clamp(LEAST_SHARE_DB, 0.0);
-        let onsets: Option<f64> = slices.iter().map(|it| it.stems.onsets.map(f64::from)).sum();
+        let onsets = |Slice { stems, .. }: &Slice| {
+            Some(if stems.balance_lu() > ALONE_LU { 0.0 } else { f64::from(stems.onsets?) })
+        };
+        let onsets: Option<f64> = slices.iter().map(onsets).sum();
+        let mut scores = song_scores(&self.windows_of(span));
+        // A short section shares its windows with its neighbours, and their singing is not its own.
+        for name in model.iter().flat_map(|model| &model.needs_voice).filter(|_| sung < SUNG) {
+            scores.insert(name.clone(), None);
+        }
         let seconds: f64 = slices.iter().map(|slice| slice.seconds()).sum();
         Section {
             start_s: span.start,
             end_s: span.end,
-            scores: song_scores(&self.windows_of(span)),
+            scores,
             loudness_lufs: Meters::of(cells.iter()).integrated_lufs,
             sung: measured(sung).unwrap_or_default(),
             vocal_balance_lu: stems::vocal_balance_lu(slices).filter(|_| sung >= SUNG),

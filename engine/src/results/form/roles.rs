@@ -4,14 +4,19 @@ use std::ops::Range;
 
 use indexmap::IndexMap;
 
-use crate::measure::level::percentile;
-use crate::results::form::letters::letter;
+use crate::measure::level::{mean, percentile};
+use crate::results::form::letters::{Letter, letter};
 use crate::results::report::{Role, Section};
 
-/// Less than this shows no form.
-pub(super) const SONG_S: f64 = 75.0;
+/// Less than this shows no form, and more is not one song with one chorus.
+pub(super) const SONGS_S: Range<f64> = 75.0..900.0;
+/// The log odds that a letter is the chorus: to begin with, if it is sung first, if it has the last
+/// turn of all that come again, and for how much better its words match than any other's.
+const CHORUS: [f64; 4] = [-0.9, -2.2, 2.0, 4.5];
+/// How well a verse's words match another's, for a song in which only one letter comes again.
+const VERSE_WORDS: f64 = 0.25;
 /// A section is sung from this share up.
-const SUNG: f32 = 0.45;
+const SUNG: f32 = 0.3;
 /// What leads in or out is within this share of the song from its end.
 const ENDS: f64 = 0.3;
 /// A section this far under the song's usual loudness is sparse.
@@ -66,15 +71,15 @@ pub(crate) fn body(sections: &[Section]) -> Range<usize> {
 
 /// Gives roles to those of `sections` that the user has not named. `has_ended` says that the sound
 /// dies away at their end.
-pub(super) fn cast(sections: &mut [Section], has_ended: bool) {
+pub(super) fn cast(sections: &mut [Section], letters: &[Letter], has_ended: bool) {
     let mut roles: IndexMap<String, Option<Role>> = IndexMap::new();
     for section in sections.iter().filter(|section| !section.name.is_empty()) {
         let role = section.role.filter(|role| matches!(role, Role::Verse | Role::Chorus));
         roles.insert(section.label.clone(), role);
     }
     let seconds: f64 = sections.iter().map(Section::seconds).sum();
-    if seconds >= SONG_S && roles.values().all(Option::is_none) {
-        for (label, role) in verse_and_chorus(sections).into_iter().flatten() {
+    if SONGS_S.contains(&seconds) && roles.values().all(Option::is_none) {
+        for (label, role) in chorus_and_verse(sections, letters) {
             roles.entry(label.into()).or_insert(Some(role));
         }
     }
@@ -82,7 +87,8 @@ pub(super) fn cast(sections: &mut [Section], has_ended: bool) {
         section.role = roles.get(&section.label).copied().flatten().filter(|_| section.is_sung());
     }
     let (body, last) = (body(sections), sections.len().saturating_sub(1));
-    let is_whole = seconds >= SONG_S && sections.array_windows().all(|[a, b]| a.end_s == b.start_s);
+    let is_whole =
+        seconds >= SONGS_S.start && sections.array_windows().all(|[a, b]| a.end_s == b.start_s);
     for (at, role) in [(0, Role::Intro), (last, Role::Ending)].into_iter().filter(|_| is_whole) {
         let section = &mut sections[at];
         let is_free = section.name.is_empty() && !section.is_sung() && !body.contains(&at);
@@ -92,16 +98,29 @@ pub(super) fn cast(sections: &mut [Section], has_ended: bool) {
     }
 }
 
-/// The verse is what is sung first. The chorus has the last turn of all that comes again. Loudness
-/// has no say, or a chorus that is mixed too low would be no chorus.
-fn verse_and_chorus(sections: &[Section]) -> Option<[(&str, Role); 2]> {
-    let sung: Vec<_> = sections.iter().filter(|section| section.is_sung()).collect();
-    let mut turns: Vec<_> = sung.iter().map(|section| section.label.as_str()).collect();
+/// The chorus comes again with the same words. The verse is the first other letter that comes again,
+/// if it ever follows a chorus. Loudness has no say, or a chorus that is mixed too low would be none.
+fn chorus_and_verse<'a>(sections: &'a [Section], letters: &[Letter]) -> Vec<(&'a str, Role)> {
+    let sung = sections.iter().filter(|section| section.is_sung());
+    let mut turns: Vec<_> = sung.map(|section| section.label.as_str()).collect();
     turns.dedup();
     let comes_again = |label: &&str| turns.iter().filter(|other| *other == label).count() > 1;
     let repeated: Vec<_> = turns.iter().copied().filter(comes_again).collect();
-    let (verse, chorus) = (*turns.first().filter(|it| comes_again(it))?, *repeated.last()?);
-    (verse != chorus).then_some([(verse, Role::Verse), (chorus, Role::Chorus)])
+    let words = |label: &str| {
+        let own = sections.iter().zip(letters).filter(|it| it.0.label == label && it.0.is_sung());
+        mean(own.map(|it| it.1.words).filter(|words| words.is_finite())).max(0.0)
+    };
+    let odds = |label: &str| {
+        let rival = repeated.iter().filter(|it| **it != label).map(|it| words(it)).reduce(f64::max);
+        let [first, last] = [turns.first(), repeated.last()].map(|it| (it == Some(&label)).into());
+        let cues = [1.0, first, last, words(label) - rival.unwrap_or(VERSE_WORDS)];
+        cues.iter().zip(CHORUS).map(|(cue, weight)| cue * weight).sum::<f64>()
+    };
+    let likeliest = repeated.iter().copied().max_by(|a, b| odds(a).total_cmp(&odds(b)));
+    let Some(chorus) = likeliest.filter(|it| odds(it) > 0.0) else { return Vec::new() };
+    let verse = repeated.iter().copied().find(|it| *it != chorus);
+    let verse = verse.filter(|verse| turns.array_windows().any(|pair| *pair == [chorus, verse]));
+    verse.map(|verse| (verse, Role::Verse)).into_iter().chain([(chorus, Role::Chorus)]).collect()
 }
 
 /// Names those that have no name: `Intro`, `Verse 2`, `C`, or `C2` where there are several. A verse

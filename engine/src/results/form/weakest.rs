@@ -1,5 +1,7 @@
 //! Where the body of a song is weakest.
 
+use indexmap::IndexMap;
+
 use crate::measure::level::percentile;
 use crate::measure::spans::overlap_s;
 use crate::results::form::roles::body;
@@ -10,6 +12,8 @@ use crate::signal::framing::CHUNK_S;
 const FADED_LU: [f64; 2] = [6.0, 3.0];
 /// A song with so many windows has its first notes and its last ring left out too.
 const SONG_WINDOWS: usize = 12;
+/// A section is set against so many of its repeats to each side.
+const REPEATS: usize = 6;
 
 impl Report {
     /// The window of the song's body that falls furthest short in `dimension`, and its score. It is
@@ -17,21 +21,23 @@ impl Report {
     pub fn weak_spot(&self, dimension: &str) -> Option<(&Window, Score)> {
         let body = self.body_windows().into_iter();
         let scored: Vec<_> = body.filter_map(|it| Some((it, it.score(dimension)?))).collect();
-        let section_of = |window: &Window| {
+        let values =
+            |scored: &[(&Window, Score)]| Vec::from_iter(scored.iter().map(|it| it.1.value));
+        let whole = median(values(&scored).into_iter());
+        let place = |(window, _): &(&Window, Score)| {
             self.sections.partition_point(|section| section.end_s <= window.centre_s())
         };
-        let places: Vec<_> = scored.iter().map(|(window, _)| section_of(window)).collect();
-        let usual = |is_counted: &dyn Fn(usize) -> bool| {
-            let counted = scored.iter().zip(&places).filter(|it| is_counted(*it.1));
-            median(counted.map(|((_, score), _)| score.value))
-        };
-        let whole = usual(&|_| true);
-        let label = |at: usize| self.sections.get(at).map(|section| &section.label);
-        let of_repeats = |own: usize| usual(&|other| other != own && label(other) == label(own));
-        let expected: Vec<_> = (0..=self.sections.len()).map(of_repeats).collect();
-        let short = scored.iter().zip(places.iter()).map(|(&(window, score), &at)| {
-            let expected = if expected[at].is_nan() { whole } else { expected[at] };
-            (expected - f64::from(score.value), (window, score))
+        let mut letters = IndexMap::<_, Vec<_>>::new();
+        for section in scored.chunk_by(|a, b| place(a) == place(b)) {
+            let label = self.sections.get(place(&section[0])).map(|section| &section.label);
+            letters.entry(label).or_default().push(section);
+        }
+        let repeats = letters.values().flat_map(|all| (0..all.len()).map(move |own| (all, own)));
+        let short = repeats.flat_map(|(all, own)| {
+            let near =
+                all[..own].iter().rev().take(REPEATS).chain(all[own + 1..].iter().take(REPEATS));
+            let expected = Some(median(near.flat_map(|it| values(it)))).filter(|it| !it.is_nan());
+            all[own].iter().map(move |&it| (expected.unwrap_or(whole) - f64::from(it.1.value), it))
         });
         short.max_by(|a, b| a.0.total_cmp(&b.0)).map(|it| it.1).or_else(|| self.weakest(dimension))
     }

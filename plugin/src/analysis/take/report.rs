@@ -38,8 +38,9 @@ impl Take {
             let edited = project.timeline.edges.as_ref().filter(|edges| edges.is_edited());
             let edges = edited.zip(self.origin_s).map(|(edges, at_s)| edges.shifted(-at_s));
             let bars = self.origin_s.map(|at_s| project.bars.shifted(-at_s)).unwrap_or_default();
-            let edges = song.find_edges(edges.unwrap_or_default(), None, |at_s| bars.snap(at_s));
-            song.divide(&edges, Some(0.0..report.duration_s), &mut report);
+            let form = song.form();
+            let edges = form.find_edges(edges.unwrap_or_default(), None, |at_s| bars.snap(at_s));
+            form.divide(&edges, Some(0.0..report.duration_s), &mut report);
         }
         report
     }

@@ -1,14 +1,23 @@
 //! The chosen section's figures beside its repeats', and what can be done to it.
 
-use egui::{Grid, Rect, ScrollArea, TextEdit, Ui};
+use egui::{
+    Align2, CursorIcon, Rect, RichText, Role, ScrollArea, Sense, TextEdit, Ui, WidgetInfo, vec2,
+};
 use songscore_engine::{Edges, Model, Section};
 
 use crate::editor::scene::Scene;
 use crate::editor::theme::{self, bold, text};
-use crate::editor::widgets::{DASH, button, column, cut_top, placeholder, row};
+use crate::editor::widgets::{
+    DASH, button, column, cut_left, cut_top, describe, placeholder, row, write_within,
+};
 
 const BUTTONS_HEIGHT: f32 = 30.0;
-const NAME_WIDTH: f32 = 150.0;
+const TITLES_HEIGHT: f32 = 28.0;
+const ROW_HEIGHT: f32 = 17.0;
+const FIELD_WIDTH: f32 = 150.0;
+/// The names get this share of the table, within these widths.
+const NAME_SHARE: f32 = 0.17;
+const NAME_WIDTH: [f32; 2] = [86.0, 320.0];
 
 pub(super) fn show(ui: &mut Ui, mut rect: Rect, scene: &mut Scene) {
     let Some((report, model)) = scene.report.zip(scene.state.model()) else {
@@ -26,18 +35,14 @@ pub(super) fn show(ui: &mut Ui, mut rect: Rect, scene: &mut Scene) {
     let help = "Finds the sections afresh from all that has been heard, without your edits.";
     if button(&mut buttons, true, "Find again", help) {
         let project = &scene.state.project;
-        let found = project
-            .timeline
-            .song
-            .find_edges(Edges::default(), None, |at_s| project.bars.snap(at_s));
+        let form = project.timeline.song.form();
+        let found = form.find_edges(Edges::default(), None, |at_s| project.bars.snap(at_s));
         scene.shared.store.update(|state| state.edit_edges(|edges| *edges = found));
     }
 
     let chosen = chosen.map(|(index, _)| &sections[index]);
     let shown = sections.iter().filter(|it| chosen.is_none_or(|chosen| chosen.label == it.label));
-    ScrollArea::both().id_salt("form").auto_shrink(false).show(&mut column(ui, rect), |ui| {
-        table(ui, model, shown, chosen);
-    });
+    table(ui, rect, scene, model, &Vec::from_iter(shown), chosen);
 }
 
 /// `at_s` is where the section at `index` was clicked.
@@ -49,7 +54,7 @@ fn edit(ui: &mut Ui, scene: &mut Scene, sections: &[Section], index: usize, at_s
     // it may have chosen another section.
     let typed = scene.open.section_name.take();
     let (start_s, mut name) = typed.clone().unwrap_or((section.start_s, section.name.clone()));
-    let field = TextEdit::singleline(&mut name).id_salt("section").desired_width(NAME_WIDTH);
+    let field = TextEdit::singleline(&mut name).id_salt("section").desired_width(FIELD_WIDTH);
     let response = ui.add(field.margin(4.0).hint_text("Name")).on_hover_text("Type to rename it.");
     if response.has_focus() {
         scene.open.section_name =
@@ -73,37 +78,71 @@ fn edit(ui: &mut Ui, scene: &mut Scene, sections: &[Section], index: usize, at_s
     }
 }
 
-fn table<'a>(
+/// Only the rows in sight are drawn. A click on one chooses its section.
+fn table(
     ui: &mut Ui,
+    mut rect: Rect,
+    scene: &mut Scene,
     model: &Model,
-    sections: impl Iterator<Item = &'a Section>,
+    sections: &[&Section],
     chosen: Option<&Section>,
 ) {
-    ui.spacing_mut().interact_size.y = 16.0;
-    Grid::new("figures").spacing([10.0, 3.0]).min_col_width(28.0).show(ui, |ui| {
-        for (name, unit) in [("", "")].into_iter().chain(Section::titles(Some(model))) {
-            // A name of two words takes the unit's line.
-            let name = if unit.is_empty() {
-                name.replacen(' ', "\n", 1)
-            } else {
-                format!("{name}\n{unit}")
-            };
-            ui.label(text(name, 11.0, theme::MUTED));
-        }
-        ui.end_row();
-        for section in sections {
-            let style = if chosen == Some(section) { bold } else { text };
-            let name = format!("{}  {}", section.label, section.name);
-            let name = if section.name.starts_with(&section.label) && section.role.is_none() {
-                section.name.clone()
-            } else {
-                name
-            };
-            ui.label(style(name, theme::SMALL, theme::dimension(section.hue())));
-            for cell in section.cells(Some(model)) {
-                ui.label(style(cell.unwrap_or(DASH.into()), theme::SMALL, theme::TEXT));
+    let width = rect.width() - ui.spacing().scroll.allocated_width();
+    let name_width = (NAME_SHARE * width).clamp(NAME_WIDTH[0], NAME_WIDTH[1]);
+    let titles = [vec![("From", "")], Section::titles(Some(model))].concat();
+    let pitch = (width - name_width) / titles.len() as f32;
+    let cell = |ui: &Ui, row: Rect, index: usize, words: RichText| {
+        let right = row.left_center() + vec2(name_width + pitch * (index + 1) as f32, 0.0);
+        write_within(ui, right, Align2::RIGHT_CENTER, words, pitch)
+    };
+    let mut heading = cut_top(&mut rect, TITLES_HEIGHT);
+    let upper = cut_top(&mut heading, TITLES_HEIGHT / 2.0);
+    for (index, &(name, unit)) in titles.iter().enumerate() {
+        // A name of two words takes the unit's line.
+        let lines = name.split_once(' ').filter(|_| unit.is_empty()).unwrap_or((name, unit));
+        let place = cell(ui, upper, index, text(lines.0, 10.0, theme::MUTED));
+        cell(ui, heading, index, text(lines.1, 10.0, theme::MUTED));
+        describe(ui, place, name).on_hover_text(name);
+    }
+
+    let mut list = column(ui, rect);
+    list.spacing_mut().item_spacing.y = 0.0;
+    let area =
+        ScrollArea::vertical().id_salt(("form", chosen.map(|it| &it.label))).auto_shrink(false);
+    area.min_scrolled_height(ROW_HEIGHT).show_rows(
+        &mut list,
+        ROW_HEIGHT,
+        sections.len(),
+        |ui, rows| {
+            for &section in &sections[rows] {
+                let (row, response) =
+                    ui.allocate_exact_size(vec2(width, ROW_HEIGHT), Sense::click());
+                let is_chosen = chosen.is_some_and(|chosen| std::ptr::eq(chosen, section));
+                if is_chosen || response.hovered() {
+                    ui.painter().rect_filled(row, 3.0, theme::GRID);
+                }
+                let style = if is_chosen { bold } else { text };
+                let name = section.title().join("  ");
+                let at = cut_left(&mut { row }, name_width).left_center() + vec2(4.0, 0.0);
+                let words = style(name.clone(), theme::SMALL, theme::dimension(section.hue()));
+                write_within(ui, at, Align2::LEFT_CENTER, words, name_width - 4.0);
+                let figures =
+                    section.cells(Some(model)).into_iter().map(|it| it.unwrap_or(DASH.into()));
+                let cells: Vec<_> =
+                    [scene.ruler.place(section.start_s)].into_iter().chain(figures).collect();
+                for (index, words) in cells.iter().enumerate() {
+                    cell(ui, row, index, style(words.clone(), theme::SMALL, theme::TEXT));
+                }
+                let spoken = || format!("Figures of {}: {}", section.name, cells.join(", "));
+                response.widget_info(|| WidgetInfo::labeled(Role::Button, true, spoken()));
+                if response
+                    .on_hover_cursor(CursorIcon::PointingHand)
+                    .on_hover_text(name.trim())
+                    .clicked()
+                {
+                    scene.open.section_s = Some(section.start_s.midpoint(section.end_s));
+                }
             }
-            ui.end_row();
-        }
-    });
+        },
+    );
 }
