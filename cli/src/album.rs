@@ -9,7 +9,7 @@ use anyhow::Context;
 use serde::Serialize;
 use songscore_engine::{Album, Pack, album_page, printable, write_new};
 
-use crate::{cover, songs};
+use crate::{console, cover, songs};
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -38,7 +38,8 @@ pub fn run(pack: &Arc<Pack>, arguments: &Arguments) -> anyhow::Result<ExitCode> 
     let album = Album::new(songs::score_all(pack, arguments.paths.iter().cloned()));
     let text = match arguments.json {
         true => {
-            serde_json::to_string(&Json { schema: album.songs[0].schema, album: &album })? + "\n"
+            let json = Json { schema: album.songs[0].schema, album: &album };
+            console::json(serde_json::to_string(&json)?) + "\n"
         }
         false => album.to_string(),
     };

@@ -8,6 +8,7 @@ use anyhow::anyhow;
 use serde::Serialize;
 use songscore_engine::{Comparison, ComparisonTable, Pack, Report, Versions, path_text, printable};
 
+use crate::console;
 use crate::progress::{self, FileProgress};
 
 #[derive(clap::Args)]
@@ -43,7 +44,12 @@ pub fn run(pack: &Arc<Pack>, arguments: &Arguments) -> anyhow::Result<()> {
     let versions = versions(pack, [&arguments.a, &arguments.b])?;
     let (change, Versions { a, b, .. }) = (versions.comparison(), versions);
     let text = if arguments.json {
-        serde_json::to_string(&Json { schema: a.schema, a: &a, b: &b, change: &change })?
+        console::json(serde_json::to_string(&Json {
+            schema: a.schema,
+            a: &a,
+            b: &b,
+            change: &change,
+        })?)
     } else {
         ComparisonTable { a: &a, b: &b, change: &change }.to_string()
     };

@@ -11,7 +11,7 @@ use songscore_engine::{Analyzer, Device, Error, Pack, Setup, Status, printable, 
 use walkdir::WalkDir;
 
 use crate::install::locations::{FORMATS, Format};
-use crate::install::path_advice;
+use crate::install::{path_advice, scan_advice};
 
 /// What a check found. A check that finds something broken returns an error.
 enum Health {
@@ -122,14 +122,15 @@ fn plugin(format: Format) -> Result<Health> {
     let places = iter::once(own.clone()).chain(format.for_all_users());
     let found: Vec<PathBuf> = places.filter(|place| place.symlink_metadata().is_ok()).collect();
     if found.is_empty() {
-        return Ok(Health::Absent(format!("Not installed. Its place is {}", own.display())));
+        let place = format.common().unwrap_or(own);
+        return Ok(Health::Absent(format!("Not installed. Its place is {}", place.display())));
     }
     let mut lines = Vec::new();
     for bundle in &found {
         ensure!(has_library(bundle), "{} has no plugin in it. Install it again.", bundle.display());
         lines.push(bundle.display().to_string());
     }
-    lines.extend((found.len() > 1).then(|| "A host may load any of these. Keep one.".into()));
+    lines.extend(scan_advice(format));
     Ok(Health::Ready(lines))
 }
 

@@ -5,6 +5,7 @@ mod batch;
 mod check;
 mod compare;
 mod completions;
+mod console;
 mod corridor;
 mod cover;
 mod doctor;
@@ -20,6 +21,8 @@ mod score;
 mod separate;
 mod songs;
 mod tag;
+#[cfg(windows)]
+mod wildcards;
 
 use std::io;
 use std::path::PathBuf;
@@ -79,10 +82,13 @@ enum Command {
     Encode(encode::Arguments),
     /// Check the runtime, the devices, the pack and where the plugin is
     Doctor,
-    /// Install the plugin and this command for the current user
+    /// Put the plugin and this command where hosts and shells look
     Install(install::Arguments),
     /// Remove them again. Reports and packs stay
     Uninstall,
+    #[cfg(windows)]
+    #[command(hide = true)]
+    AsAdministrator(install::administrator::Task),
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
     /// Write the embedded libraries' licences into a folder
@@ -95,8 +101,12 @@ fn main() -> ExitCode {
     unsafe {
         songscore_engine::disable_telemetry();
     }
-    let checked = || overwrite::check_call(&Arguments::command().get_matches());
-    guarded(|| checked().and_then(|()| run(Arguments::parse()))).unwrap_or_else(|error| {
+    #[cfg(windows)]
+    let call = wildcards::arguments(Arguments::command());
+    #[cfg(not(windows))]
+    let call = Vec::from_iter(std::env::args_os());
+    let checked = || overwrite::check_call(&Arguments::command().get_matches_from(&call));
+    guarded(|| checked().and_then(|()| run(Arguments::parse_from(&call)))).unwrap_or_else(|error| {
         // A reader such as `head` has seen enough, which needs no message.
         if error.downcast_ref::<io::Error>().is_none_or(|e| e.kind() != io::ErrorKind::BrokenPipe) {
             eprintln!("songscore: {error:#}");
@@ -122,6 +132,8 @@ fn run(Arguments { command, pack, separator, device }: Arguments) -> anyhow::Res
         Command::Doctor => return doctor::run(&setup),
         Command::Install(arguments) => install::install(&arguments, &Arguments::command())?,
         Command::Uninstall => install::uninstall()?,
+        #[cfg(windows)]
+        Command::AsAdministrator(task) => task.run_and_exit(),
         Command::Completions { shell } => completions::print(shell, &Arguments::command())?,
         Command::Notices { folder } => notices::write(&folder)?,
     }

@@ -1,11 +1,11 @@
-//! No command writes over one of its inputs.
+//! No command writes over one of its inputs, or under a name that the system takes for another.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use clap::ArgMatches;
 use same_file::Handle;
-use songscore_engine::{Decoder, is_audio, printable};
+use songscore_engine::{Decoder, allowed_name, is_audio, printable};
 
 /// Refuses an `--output` that is any other path of the call, a file of the pack, or standard input.
 /// Songs that a folder or a list will name are not known yet, so it must not be audio either.
@@ -14,6 +14,7 @@ pub fn check_call(call: &ArgMatches) -> Result<()> {
         return check_call(command);
     }
     let paths = |id: &str| call.try_get_many::<PathBuf>(id).ok().flatten().into_iter().flatten();
+    ["output", "html", "into"].into_iter().flat_map(paths).try_for_each(|path| check_name(path))?;
     let Some(output) = paths("output").find(|path| path.is_file()) else { return Ok(()) };
     let others = call.ids().filter(|id| *id != "output").flat_map(|id| paths(id.as_str()));
     let in_pack = paths("pack").flat_map(|pack| pack.read_dir().into_iter().flatten().flatten());
@@ -30,6 +31,24 @@ pub fn check_call(call: &ArgMatches) -> Result<()> {
         !is_audio(output) && Decoder::open(output).is_err(),
         "{name} is audio, so it is not written over."
     );
+    Ok(())
+}
+
+/// Windows would put `mix: final.csv` out of sight inside a file `mix`, and `aux.csv` nowhere.
+fn check_name(output: &Path) -> Result<()> {
+    let is_meant =
+        ["NUL", "CON"].iter().any(|device| output.as_os_str().eq_ignore_ascii_case(device));
+    let is_a_device = output.as_os_str().as_encoded_bytes().starts_with(br"\\.\");
+    for part in output.components().filter(|_| !is_meant && !is_a_device) {
+        let Component::Normal(name) = part else { continue };
+        let name = name.to_string_lossy();
+        let allowed = allowed_name(&name);
+        ensure!(
+            allowed == name,
+            "Windows does not allow the name {}. Try {allowed}",
+            printable(&name)
+        );
+    }
     Ok(())
 }
 

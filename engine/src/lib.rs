@@ -30,7 +30,7 @@ pub use analysis::tagging::{Tagger, Tagging};
 pub use decode::Decoder;
 pub use decode::downmix::Speaker;
 pub use decode::folders::{Found, search_folder};
-pub use decode::paths::{escaped, is_audio, is_hidden, path_text};
+pub use decode::paths::{allowed_name, escaped, is_audio, is_hidden, path_text, reachable};
 pub use error::{Error, Limit, Result, catch_panic, guarded};
 pub use inference::device::{Device, run_in_a_host};
 pub use inference::interrupt::interrupt;

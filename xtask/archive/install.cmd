@@ -1,2 +1,4 @@
 @"%~dp0songscore.exe" install
+@set status=%errorlevel%
 @pause
+@exit /b %status%

@@ -1,2 +1,4 @@
 @"%~dp0songscore.exe" uninstall
+@set status=%errorlevel%
 @pause
+@exit /b %status%

@@ -10,7 +10,7 @@ use indicatif::ProgressBar;
 use songscore_engine::{Found, is_audio, printable, search_folder};
 use walkdir::{DirEntry, WalkDir};
 
-use crate::progress;
+use crate::{console, progress};
 
 /// How far the search runs ahead of the work, so that the progress bar knows its length.
 const MOST_AHEAD: usize = 1 << 15;
@@ -74,6 +74,13 @@ pub fn files_of(path: PathBuf) -> Box<dyn Iterator<Item = Input>> {
 
 /// At a folder's end, `tell` is given a line on the media that was left out, if any was.
 fn search(path: PathBuf, tell: impl Fn(String) + 'static) -> Box<dyn Iterator<Item = Input>> {
+    #[cfg(windows)]
+    if crate::wildcards::is_a_pattern(&path) && !path.exists() {
+        return Box::new(iter::once(Err((
+            path,
+            "The file cannot be read: no name matches it.".into(),
+        ))));
+    }
     if !path.is_dir() {
         return Box::new(iter::once(Ok(path)));
     }
@@ -128,21 +135,12 @@ fn read_list(is_nul_ended: bool, mut add: impl FnMut(PathBuf) -> Result<()>) -> 
         }
         ensure!(
             !path.contains(&0) && (count as u64) < MOST_PATH_BYTES,
-            "Standard input is not a list with a path on each line. For piped audio name \
-             /dev/stdin, for paths that end in NUL add --null, and save UTF-16 as UTF-8."
+            "Standard input is not a list with a path on each line. For paths that end in NUL add \
+             --null, and save UTF-16 as UTF-8.{}",
+            if cfg!(unix) { " For piped audio name /dev/stdin." } else { "" }
         );
         if !path.is_empty() {
-            add(path_of(path))?;
+            add(console::path_of(path))?;
         }
     }
-}
-
-#[cfg(unix)]
-fn path_of(bytes: &[u8]) -> PathBuf {
-    <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes).into()
-}
-
-#[cfg(not(unix))]
-fn path_of(bytes: &[u8]) -> PathBuf {
-    String::from_utf8_lossy(bytes).into_owned().into()
 }

@@ -9,6 +9,7 @@ use songscore_engine::path_text;
 
 use crate::batch::cells;
 use crate::batch::job::Job;
+use crate::console;
 
 const FIRST_COLUMNS: [&str; 2] = ["file", "status"];
 const LAST_COLUMNS: [&str; 9] = [
@@ -137,14 +138,16 @@ impl Identity {
     /// The path is the same from any working directory. A link keeps its own name.
     pub fn of(file: &Path) -> Self {
         let whole = path::absolute(file).unwrap_or_else(|_| file.into());
-        // Of a drive that is away, only the first folders are there.
-        let real = whole.ancestors().skip(1).find_map(|folder| {
-            Some(dunce::canonicalize(folder).ok()?.join(whole.strip_prefix(folder).ok()?))
+        // Of a drive that is away, only the first folders are there. The file itself may have been
+        // named in another case.
+        let real = whole.ancestors().skip(whole.is_symlink().into()).find_map(|known| {
+            let rest = whole.strip_prefix(known).ok()?.components();
+            Some(rest.fold(known.canonicalize().ok()?, |path, part| path.join(part)))
         });
         let metadata = file.metadata().ok().filter(|it| it.is_file());
         let modified = || jiff::Timestamp::try_from(metadata.as_ref()?.modified().ok()?).ok();
         Self {
-            path: path_text(&real.unwrap_or(whole)),
+            path: as_typed(path_text(&real.unwrap_or(whole))),
             modified: modified().map(|time| time.to_string()),
             size_bytes: metadata.map(|it| it.len()),
         }
@@ -209,7 +212,7 @@ impl Layout {
         let verdict = row.verdict();
         let text = match self.format {
             Format::Table => job.table(outcome) + "\n",
-            Format::Json => line + "\n",
+            Format::Json => console::json(line) + "\n",
             Format::Csv => {
                 let first = [&row.file, &row.status].map(|text| cells::text(text));
                 let own = job.cells(outcome).into_iter().map(|(_, cell)| cell);
@@ -281,6 +284,15 @@ impl Common {
             .collect();
         // The letter keeps a spreadsheet from reading it as a number.
         format!("m{:08x}", crc32fast::hash(text.as_bytes()))
+    }
+}
+
+/// Without what Windows puts in front of a full path, which few other programs take.
+fn as_typed(path: String) -> String {
+    match path.strip_prefix(r"\\?\").and_then(|rest| Some((rest, rest.split_once('\\')?))) {
+        Some((_, ("UNC", share))) => format!(r"\\{share}"),
+        Some((rest, (drive, _))) if drive.ends_with(':') => rest.into(),
+        _ => path,
     }
 }
 

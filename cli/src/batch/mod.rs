@@ -10,6 +10,7 @@ mod interrupt;
 pub mod job;
 mod journal;
 mod layout;
+mod lock;
 mod pages;
 mod printer;
 mod sheet;

@@ -12,11 +12,13 @@ pub struct Format {
     pub name: &'static str,
     /// What the plugin's file or folder is called.
     pub bundle: &'static str,
+    /// Whether every host looks in the user's own folder. For VST3 on Windows it need not.
+    pub is_found_for_user: bool,
 }
 
 pub const FORMATS: [Format; 2] = [
-    Format { name: "VST3", bundle: "Songscore.vst3" },
-    Format { name: "CLAP", bundle: "Songscore.clap" },
+    Format { name: "VST3", bundle: "Songscore.vst3", is_found_for_user: !cfg!(windows) },
+    Format { name: "CLAP", bundle: "Songscore.clap", is_found_for_user: true },
 ];
 
 impl Format {
@@ -30,6 +32,11 @@ impl Format {
             home()?.join(format!(".{}", self.name.to_lowercase()))
         };
         Ok(folder.join(self.bundle))
+    }
+
+    /// Its place for all users, if that is the only one where every host looks.
+    pub fn common(self) -> Option<PathBuf> {
+        self.for_all_users().pop().filter(|_| !self.is_found_for_user)
     }
 
     /// Its places for all users, which only an administrator can write to.
@@ -83,5 +90,6 @@ fn home() -> Result<PathBuf> {
 }
 
 fn local_app_data() -> Result<PathBuf> {
-    dirs::data_local_dir().context("This user has no folder for programs")
+    let named = env::var_os("LOCALAPPDATA").map(PathBuf::from).filter(|it| it.is_absolute());
+    named.or_else(dirs::data_local_dir).context("This user has no folder for programs")
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use crate::decode::paths::{is_audio, is_hidden};
+use crate::decode::paths::{is_audio, is_hidden, reachable};
 
 /// What a search comes upon.
 #[derive(Debug, PartialEq)]
@@ -33,7 +33,7 @@ pub fn search_folder(folder: &Path) -> impl Iterator<Item = Found> + use<> {
                 }
                 Ok(entry) if entry.file_type().is_dir() => continue,
                 Ok(entry) if entry.file_type().is_file() && is_audio(entry.path()) => {
-                    Found::Song(entry.into_path())
+                    Found::Song(reachable(entry.into_path()))
                 }
                 Ok(entry) => Found::Skipped(entry.into_path()),
                 Err(cause) if cause.depth() > 0 && cause.path().is_some_and(is_hidden) => continue,

@@ -1,6 +1,7 @@
-//! Files' names: which are audio, which are hidden, and how any of them is written as text.
+//! Files' names: which are audio, hidden or forbidden, and how any is written as text.
 
-use std::path::Path;
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
 
 /// What counts as audio when a folder is listed. A file that is named itself is always tried.
 const EXTENSIONS: &[&str] = &[
@@ -28,6 +29,28 @@ pub fn is_hidden(path: &Path) -> bool {
         }),
         _ => false,
     }
+}
+
+/// `name` as this system allows it. Windows has no room for some characters, takes a colon for the
+/// start of a hidden part of another file, and `aux.wav` for a device.
+pub fn allowed_name(name: &str) -> String {
+    if !cfg!(windows) {
+        return name.into();
+    }
+    let name = name.replace(|letter| letter < ' ' || r#"<>:"/\|?*"#.contains(letter), "_");
+    let stem = name.split('.').next().unwrap_or_default().trim_end().to_ascii_uppercase();
+    let port = stem.strip_prefix("COM").or(stem.strip_prefix("LPT")).unwrap_or_default();
+    let is_a_device = ["CON", "PRN", "AUX", "NUL", "CONIN$", "CONOUT$"].contains(&&*stem)
+        || port.parse().is_ok_and(|digit: char| "123456789¹²³".contains(digit));
+    if is_a_device { format!("_{name}") } else { name }
+}
+
+/// A way to the file even if its name is not allowed, as another system can leave it on a disk or
+/// a server. Windows takes a name literally in a path that `canonicalize` has begun.
+pub fn reachable(file: PathBuf) -> PathBuf {
+    let name = file.file_name().and_then(OsStr::to_str).filter(|&name| allowed_name(name) != name);
+    let literal = |name| Some(Path::new(".").join(file.parent()?).canonicalize().ok()?.join(name));
+    name.and_then(literal).filter(|literal| literal.is_file()).unwrap_or(file)
 }
 
 /// A path as text, such that two paths never give the same. Bytes that are not UTF-8 are

@@ -4,18 +4,21 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
+use crate::decode::paths::allowed_name;
+
 /// Most file systems allow 255, and a number and an extension must fit too.
 const MOST_NAME_BYTES: usize = 230;
 
 /// Writes each of `files`, an extension and a text, as `name` in `folder`, and returns the first
-/// one's path. Nothing is overwritten: a name that is taken gets a number, and one that is too long
-/// is cut. A failure leaves none of them behind, and names the file.
+/// one's path. Nothing is overwritten: a name that is taken gets a number, one that is too long is
+/// cut, and one that the system forbids is changed. A failure leaves none of them behind, and names
+/// the file.
 pub fn write_new(folder: &Path, name: &str, files: &[(&str, String)]) -> io::Result<PathBuf> {
     let named = |path: &Path, cause: io::Error| {
         io::Error::new(cause.kind(), format!("{}: {cause}", path.display()))
     };
     fs::create_dir_all(folder).map_err(|cause| named(folder, cause))?;
-    let name = &name[..name.floor_char_boundary(MOST_NAME_BYTES)];
+    let name = &allowed_name(&name[..name.floor_char_boundary(MOST_NAME_BYTES)]);
     for number in 1.. {
         let name = if number == 1 { name.into() } else { format!("{name} ({number})") };
         let path = |extension: &str| folder.join(format!("{name}.{extension}"));

@@ -4,7 +4,7 @@
 //! many Linux desktops have none to offer. `egui-file-dialog` 0.15 is built on egui 0.36, and cannot
 //! draw into a window of the 0.37 that nice-plug needs.
 
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::{fs, io};
 
 use egui::{Align, Button, Context, Frame, Id, Layout, Modal, ScrollArea, TextEdit, Ui};
@@ -159,10 +159,15 @@ impl Browser {
             area.show_rows(ui, ROW_HEIGHT, entries.len(), |ui, rows| {
                 ui.with_layout(Layout::top_down_justified(Align::Min), |ui| {
                     for (is_file, path) in entries.get(rows).unwrap_or_default() {
-                        let name = name_of(path);
+                        let name = match path.file_name() {
+                            Some(_) => name_of(path),
+                            None => path.to_string_lossy().replace(MAIN_SEPARATOR, ""),
+                        };
                         let name = match is_file {
                             true => text(name, theme::BODY, theme::TEXT),
-                            false => text(name + " /", theme::BODY, theme::ACCENT),
+                            false => {
+                                text(format!("{name} {MAIN_SEPARATOR}"), theme::BODY, theme::ACCENT)
+                            }
                         };
                         let entry = ui.add(Button::selectable(false, name).truncate());
                         // A double click on a folder must not pick what comes up under the pointer.
@@ -182,5 +187,20 @@ fn list(folder: &Path, purpose: Purpose) -> io::Result<Vec<(bool, PathBuf)>> {
     let mut entries: Vec<_> = paths.map(|path| (!path.is_dir(), path)).collect();
     entries.retain(|(is_file, path)| (!is_file || purpose.lists(path)) && !is_hidden(path));
     entries.sort_by_cached_key(|(is_file, path)| (*is_file, path.to_string_lossy().to_lowercase()));
+    #[cfg(windows)]
+    if folder.parent().is_none() {
+        entries.splice(..0, drives().filter(|drive| drive != folder).map(|drive| (false, drive)));
+    }
     Ok(entries)
+}
+
+/// No folder is above them all, so the top of each lists the others. None is looked at, as one that
+/// is away would keep the host waiting.
+#[cfg(windows)]
+#[allow(unsafe_code, reason = "it asks Windows")]
+fn drives() -> impl Iterator<Item = PathBuf> {
+    // SAFETY: it has no requirements.
+    let bits = unsafe { windows_sys::Win32::Storage::FileSystem::GetLogicalDrives() };
+    let letters = ('A'..='Z').enumerate().filter(move |(bit, _)| bits >> bit & 1 == 1);
+    letters.map(|(_, letter)| format!("{letter}:\\").into())
 }

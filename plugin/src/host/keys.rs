@@ -24,16 +24,32 @@ impl Keys {
         if is_typing && is_news {
             window.focus().ok();
         }
+        #[cfg(not(target_os = "macos"))]
+        let keeps_the_hosts_keys =
+            !is_typing && window.has_focus() && !context.input(|it| it.pointer.any_down());
         #[cfg(target_os = "linux")]
-        if is_news
-            || (!is_typing && window.has_focus() && !context.input(|it| it.pointer.any_down()))
-        {
+        if is_news || keeps_the_hosts_keys {
             x11::route_keys(&window.platform_handle(), is_typing).ok();
+        }
+        #[cfg(windows)]
+        if keeps_the_hosts_keys {
+            give_the_focus_back();
         }
     }
 }
 
-/// Here baseview takes the focus at every click, and drops the keys that we ignore. A key gets to the
+/// Here baseview takes the focus at every click, and then every key, the space bar included.
+#[cfg(windows)]
+#[allow(unsafe_code, reason = "baseview has no call for this")]
+fn give_the_focus_back() {
+    use windows_sys::Win32::UI::Input::KeyboardAndMouse::{GetFocus, SetFocus};
+    use windows_sys::Win32::UI::WindowsAndMessaging::GetParent;
+
+    // SAFETY: these take any handle.
+    unsafe { SetFocus(GetParent(GetFocus())) };
+}
+
+/// Here too baseview takes the focus at every click, and drops the keys that we ignore. A key gets to the
 /// host only if the host has the focus and, since the pointer is over us, we have not asked for keys.
 #[cfg(target_os = "linux")]
 #[allow(unsafe_code, reason = "only baseview's own connection can take back what it asked for")]

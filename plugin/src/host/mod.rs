@@ -6,5 +6,6 @@ mod handle;
 mod keys;
 mod params;
 mod plugin;
+mod screen;
 mod transport;
 mod window;

@@ -4,7 +4,7 @@ use std::error::Error;
 use std::sync::Arc;
 use std::time::Duration;
 
-use egui::{Ui, Vec2};
+use egui::{Ui, Vec2, ViewportCommand};
 use nice_plug::context::gui::GuiContext;
 use nice_plug::editor::dpi::{LogicalSize, NativeSize};
 use nice_plug::editor::{HostMethods, SpawnedEditor};
@@ -20,6 +20,7 @@ use crate::editor::Editor;
 use crate::editor::size::{LARGEST, SIZE, SMALLEST};
 use crate::host::keys::Keys;
 use crate::host::params::Parameters;
+use crate::host::screen;
 use crate::jobs::shared::Shared;
 
 /// Ardour puts the window back to its old size within this time, and never shrinks it. The size that
@@ -52,6 +53,8 @@ struct App {
     has_touched: bool,
     state: Arc<EguiEditorState>,
     needs_poll: bool,
+    /// Sizes to ask the host for, one in each frame and the last first.
+    resizes: Vec<Vec2>,
     keys: Keys,
 }
 
@@ -81,6 +84,11 @@ fn remembered_size(shared: &Shared) -> Vec2 {
     size.max(SMALLEST).min(LARGEST)
 }
 
+/// What the host is told the size in, until the window is open.
+fn expected_scale(shared: &Shared) -> Option<f64> {
+    shared.store.state().geometry.scale.or_else(|| screen::scale(None))
+}
+
 fn create(
     shared: &Shared,
     parameters: &Arc<Parameters>,
@@ -103,6 +111,7 @@ fn create(
         has_touched: false,
         state: state.clone(),
         needs_poll: false,
+        resizes: Vec::new(),
         keys: Keys::default(),
     };
     Some((state.clone(), nice_plug_egui::create_egui_editor(state, repaint, settings, app)?))
@@ -119,6 +128,7 @@ impl nice_plug::prelude::Editor for EditorWindow {
         context: GuiContext,
         host: Option<HostMethods>,
     ) -> Result<SpawnedEditor<Self::Handle>, Box<dyn Error>> {
+        let scale = scale.or_else(|| screen::scale(parent.as_ref()));
         self.inner().spawn(parent, wait_for_parent, scale, context, host)
     }
 
@@ -126,11 +136,7 @@ impl nice_plug::prelude::Editor for EditorWindow {
         let size = self.inner().size();
         // The framework learns the screen's scale only from a resize, which is too late.
         let logical = self.inner.lock().0.logical_size();
-        self.shared
-            .store
-            .state()
-            .geometry
-            .scale
+        expected_scale(&self.shared)
             .map_or(size, |scale| NativeSize::from_size(logical.into(), scale))
     }
 
@@ -152,11 +158,24 @@ impl App {
 impl NiceEguiApp for App {
     fn build(
         &mut self,
-        _: egui::Context,
+        context: egui::Context,
         host: GuiContext,
         frame: &mut Frame,
     ) -> Result<(), HandlerError> {
-        let scale = frame.baseview_window().scale_factor();
+        let mut scale = frame.baseview_window().scale_factor();
+        if let Some(real) = screen::overlooked_scale().filter(|_| scale == 1.0) {
+            context.set_zoom_factor(real as f32);
+            scale = real;
+        }
+        // On a screen of another scale the host's frame does not fit. The framework tells it only of
+        // a change, and only once the window is open.
+        let (size, real) = (remembered_size(&self.shared), frame.baseview_window().size().physical);
+        let is_off = |scale: f64| {
+            (size * scale as f32 - Vec2::new(real.width as f32, real.height as f32)).length() > 2.0
+        };
+        if cfg!(windows) && (is_off(scale) || expected_scale(&self.shared).is_some_and(is_off)) {
+            self.resizes = vec![size, size + Vec2::X];
+        }
         self.shared.store.update(|state| state.geometry.scale = Some(scale));
         (self.host, self.needs_poll, self.keys) = (Some(host), HAS_OWN_POLL, Keys::default());
         Ok(())
@@ -171,6 +190,9 @@ impl NiceEguiApp for App {
                     std::thread::sleep(POLL);
                 }
             });
+        }
+        if let Some(size) = self.resizes.pop_if(|_| ui.ctx().current_pass_index() == 0) {
+            ui.send_viewport_cmd(ViewportCommand::InnerSize(size));
         }
         // A panic that reached the window system would end the host.
         let switched = catch_panic(|| self.editor.show(ui)).unwrap_or_else(|cause| {

@@ -5,12 +5,9 @@ use std::thread::{self, JoinHandle, ThreadId};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
-use thread_priority::{ThreadPriority, ThreadPriorityValue};
 
 use crate::audio::exit::{IS_EXITING, is_exiting};
 
-/// Of 99, where 50 is normal: the host and its other plugins come first.
-const PRIORITY: u8 = 35;
 /// How often a thread that is being waited for is looked at.
 pub(crate) const GLANCE: Duration = Duration::from_millis(2);
 
@@ -26,16 +23,35 @@ pub(crate) fn spawn(work: impl FnOnce() + Send + 'static) -> Result<JoinHandle<(
     let sign = Arc::downgrade(&life);
     let thread = thread::Builder::new().name("songscore".into()).spawn(move || {
         let _life = life;
-        if let Ok(priority) = ThreadPriorityValue::try_from(PRIORITY) {
-            // A system that refuses leaves the thread as it was, which works too.
-            ThreadPriority::Crossplatform(priority).set_for_current().ok();
-        }
+        give_way();
         work();
     });
     let thread = thread.map_err(|cause| cause.to_string())?;
     running.retain(|thread| thread.1.strong_count() > 0);
     running.push((thread.thread().id(), sign));
     Ok(thread)
+}
+
+/// Lets the host and its other plugins come before the calling thread. A system that refuses leaves
+/// it as it was, which works too.
+#[cfg(not(target_os = "macos"))]
+fn give_way() {
+    use thread_priority::{ThreadPriority, ThreadPriorityValue};
+
+    /// Of 99, where 50 is normal.
+    const PRIORITY: u8 = 35;
+    if let Ok(priority) = ThreadPriorityValue::try_from(PRIORITY) {
+        ThreadPriority::Crossplatform(priority).set_for_current().ok();
+    }
+}
+
+/// The system's class for background work whose progress the user follows. The one below it may be
+/// held back for minutes, while a bounce waits.
+#[cfg(target_os = "macos")]
+#[allow(unsafe_code)]
+fn give_way() {
+    // SAFETY: it has no requirements.
+    unsafe { libc::pthread_set_qos_class_self_np(libc::qos_class_t::QOS_CLASS_UTILITY, 0) };
 }
 
 /// Breaks off whatever model `thread` runs, until it `has_ended` or `deadline` has come.
@@ -88,11 +104,11 @@ pub(crate) fn prepare_for_exit() {
 #[cfg(windows)]
 #[allow(unsafe_code)]
 pub(crate) fn prepare_for_exit() {
-    const PIN_BY_ADDRESS: u32 = 0x1 | 0x4;
-    #[link(name = "kernel32")]
-    unsafe extern "system" {
-        fn GetModuleHandleExW(flags: u32, address: *const u16, module: *mut usize) -> i32;
-    }
+    use windows_sys::Win32::System::LibraryLoader::{
+        GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS, GET_MODULE_HANDLE_EX_FLAG_PIN, GetModuleHandleExW,
+    };
+
+    let flags = GET_MODULE_HANDLE_EX_FLAG_PIN | GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS;
     // SAFETY: the address is in this library, and the handle has somewhere to go.
-    unsafe { GetModuleHandleExW(PIN_BY_ADDRESS, IS_EXITING.as_ptr().cast(), &mut 0) };
+    unsafe { GetModuleHandleExW(flags, IS_EXITING.as_ptr().cast(), &mut std::ptr::null_mut()) };
 }

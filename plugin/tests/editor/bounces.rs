@@ -82,7 +82,7 @@ fn capture_gives_the_next_whole_pass_a_report_and_no_other() {
 }
 
 #[test]
-#[cfg(unix)]
+#[cfg_attr(windows, ignore = "the pack is stalled by a FIFO, which Windows lacks")]
 fn a_print_that_the_engine_could_not_keep_up_with_has_all_that_was_heard_and_says_so() {
     let (mut pack, song) = (StalledPack::new(), Audio::demo());
     let mut desk = Desk::with_pack(Some(pack.path().into()));

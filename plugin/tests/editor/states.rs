@@ -119,7 +119,7 @@ fn at_the_smallest_size_and_on_hidpi_every_figure_is_in_view_and_has_a_tooltip()
 }
 
 #[test]
-#[cfg(unix)]
+#[cfg_attr(windows, ignore = "the pack is stalled by a FIFO, which Windows lacks")]
 fn with_the_engine_stalled_the_audio_thread_goes_on_and_the_editor_shows_the_gap() {
     let mut pack = StalledPack::new();
     let (mut desk, song) = (Desk::with_pack(Some(pack.path().into())), Audio::demo());

@@ -48,7 +48,8 @@ pub fn unpacked() -> Vec<PathBuf> {
 }
 
 fn cache() -> Option<PathBuf> {
-    Some(dirs::cache_dir()?.join("songscore"))
+    let named = std::env::var_os("LOCALAPPDATA").filter(|_| cfg!(windows)).map(PathBuf::from);
+    Some(named.filter(|it| it.is_absolute()).or_else(dirs::cache_dir)?.join("songscore"))
 }
 
 impl Embedded {
@@ -63,17 +64,20 @@ impl Embedded {
         let mut archive = ZipArchive::new(Cursor::new(self.archive))?;
         let folder = cache.join(format!("{}-{:08x}", self.name, archive.by_index_raw(0)?.crc32()));
         fs::create_dir_all(&folder)?;
+        // Windows cannot open a file just as it is replaced, so there processes take turns.
+        #[cfg(windows)]
+        let _turn = File::create(folder.join("turn")).inspect(|file| _ = file.lock());
         let mut paths = Vec::new();
         for index in 0..archive.len() {
             let mut entry = archive.by_index(index)?;
             let (path, expected) = (folder.join(&*entry.name()?), entry.crc32());
             let is_intact = || checksum(&path).is_ok_and(|found| found == expected);
             if !is_intact() {
-                // Renamed into place, because another process may be doing the same. On Windows
-                // that fails once the other has loaded its copy.
+                // Renamed into place, so that it is whole. Windows loads no file that is open for
+                // writing, and replaces none that is loaded, so another process's copy may stay.
                 let mut file = NamedTempFile::new_in(&folder)?;
                 io::copy(&mut entry, &mut file)?;
-                if let Err(cause) = file.persist(&path)
+                if let Err(cause) = file.into_temp_path().persist(&path)
                     && !is_intact()
                 {
                     return Err(cause.into());

@@ -68,6 +68,8 @@ fn loaded() -> Result<(Environment, PathBuf)> {
 }
 
 fn load() -> Result<(Environment, PathBuf), Box<dyn StdError>> {
+    #[cfg(windows)]
+    super::redistributable::load()?;
     let library = match env::var_os(OTHER_RUNTIME).map(PathBuf::from) {
         // Always absolute: the system, or another plugin, may have a library of the same name.
         Some(path) => path
@@ -88,7 +90,8 @@ fn load() -> Result<(Environment, PathBuf), Box<dyn StdError>> {
     Ok((builder.with_telemetry(false).build()?, library))
 }
 
-/// `build.rs` has made our own library take `HOME` or `PATH` for the switch.
+/// `build.rs` has made our own library take `HOME` or `PATH` for the switch. The one for Windows has
+/// no uploader.
 fn is_telemetry_off() -> bool {
     let has_folder =
         |name| env::var_os(name).is_some_and(|it| it.as_encoded_bytes().contains(&b'/'));

@@ -3,6 +3,8 @@
 mod embedded;
 pub(crate) mod library;
 pub(crate) mod provider;
+#[cfg(windows)]
+mod redistributable;
 
 use crate::error::Result;
 use crate::inference::runtime::provider::Provider;

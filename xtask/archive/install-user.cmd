@@ -1,0 +1,4 @@
+@"%~dp0songscore.exe" install --user
+@set status=%errorlevel%
+@pause
+@exit /b %status%
