@@ -1,6 +1,5 @@
 //! Many files, and what is printed.
 
-use std::collections::HashSet;
 use std::fs;
 use std::io::{BufRead, BufReader, Write};
 
@@ -8,7 +7,10 @@ use songscore_engine::Status;
 use songscore_tests::{Audio, copy_of_the_pack, json_lines, songscore};
 use tempfile::TempDir;
 
-use crate::shelf::{CLEAN, Shelf, assert_exit, csv_rows, files, json_rows};
+use crate::shelf::{CLEAN, Shelf, assert_exit, csv_rows, files, json_rows, slashed};
+
+/// Each system has its own words for it.
+const NOT_FOUND: &str = if cfg!(windows) { "(os error 2)" } else { "No such file" };
 
 #[test]
 fn reports_come_in_argument_order_and_a_bad_file_spoils_only_itself() {
@@ -34,14 +36,14 @@ fn reports_come_in_argument_order_and_a_bad_file_spoils_only_itself() {
         ("album/a.mp3", Status::Error, "it is empty"),
         ("album/b.WAV", Status::Scored, ""),
         ("album/disc 2/a.wav", Status::TooShort, ""),
-        ("missing.wav", Status::Error, "No such file"),
+        ("missing.wav", Status::Error, NOT_FOUND),
         ("album/notes.txt", Status::Error, "not audio"),
         ("nothing", Status::Error, "no audio files"),
     ];
     let reports = json_lines(&output);
     assert_eq!(reports.len(), expected.len());
     for (report, (file, status, cause)) in reports.into_iter().zip(expected) {
-        assert_eq!((report.file.as_deref(), report.status), (Some(file), status));
+        assert_eq!((slashed(&report.file.unwrap()), report.status), (file.into(), status));
         assert!(report.error.unwrap_or_default().contains(cause), "{file}");
     }
 }
@@ -50,8 +52,9 @@ fn reports_come_in_argument_order_and_a_bad_file_spoils_only_itself() {
 fn the_table_shows_each_score_and_what_it_means() {
     let folder = TempDir::new().unwrap();
     let song = Audio::demo().cut(10.0..20.0);
-    let output =
-        songscore(["score"]).arg(song.write(folder.path().join("\x1b[2J.wav"))).output().unwrap();
+    // Both clear a terminal, and Windows allows only the first in a name.
+    let name = if cfg!(windows) { "\u{9b}2J.wav" } else { "\x1b[2J.wav" };
+    let output = songscore(["score"]).arg(song.write(folder.path().join(name))).output().unwrap();
     assert!(output.status.success());
     assert_eq!(output.stderr, b"");
 
@@ -59,7 +62,7 @@ fn the_table_shows_each_score_and_what_it_means() {
     let row = table.lines().find(|line| line.contains("arrangement")).unwrap();
     assert!(row.contains(&format!("{:.1}", song.score().scores["arrangement"].unwrap().value)));
     assert!(row.contains("how full and layered"));
-    assert!(!table.contains('\x1b'));
+    assert!(!table.contains(['\x1b', '\u{9b}']));
 }
 
 #[test]
@@ -87,13 +90,15 @@ fn files_of_like_names_each_have_their_own_row_and_full_path() {
     assert_exit(&shelf.command("score -o rows.jsonl").args(names).output().unwrap(), 0, "");
     assert_eq!(files(&shelf.read("rows.jsonl")), names);
     for (row, name) in json_rows(&shelf.read("rows.jsonl")).iter().zip(names) {
-        assert_eq!(row["path"], shelf.at(name).canonicalize().unwrap().to_str().unwrap());
+        let whole = shelf.at(name).canonicalize().unwrap();
+        assert_eq!(row["path"], whole.to_str().unwrap().trim_start_matches(r"\\?\"));
     }
 }
 
 #[test]
-#[cfg(target_os = "linux")]
+#[cfg(target_os = "linux")] // The other systems allow no such names.
 fn names_that_are_not_text_never_collide() {
+    use std::collections::HashSet;
     use std::ffi::OsStr;
     use std::os::unix::ffi::OsStrExt;
 
@@ -143,7 +148,7 @@ fn a_row_shows_that_a_song_dies_halfway_in_json_and_in_csv() {
         assert_eq!(cell(&format!("{name}_weakest_end_s")), weakest["end_s"].as_f64());
     }
     assert_eq!((&*csv[1]["status"], &*csv[1]["overall"]), ("error", ""));
-    assert!(csv[1]["error"].contains("No such file"));
+    assert!(csv[1]["error"].contains(NOT_FOUND));
 }
 
 #[test]
@@ -193,11 +198,12 @@ fn paths_on_standard_input_are_answered_as_they_come() {
     assert!(child.wait().unwrap().success() && rows.next().is_none());
 
     assert_exit(&shelf.feed("score -", b""), 0, "");
-    assert_exit(&shelf.feed("score -", &shelf.read(CLEAN)[..100]), 1, "name /dev/stdin");
+    let advice = if cfg!(windows) { "is not a list" } else { "name /dev/stdin" };
+    assert_exit(&shelf.feed("score -", &shelf.read(CLEAN)[..100]), 1, advice);
 }
 
 #[test]
-#[cfg(target_os = "linux")]
+#[cfg_attr(not(target_os = "linux"), ignore = "it needs FIFOs and /proc")]
 fn thousands_of_files_go_past_a_slow_one_in_flat_memory() {
     let shelf = Shelf::new(0.1);
     // Each pipe holds its worker until it is written to. The first is written to last.

@@ -7,12 +7,14 @@ use std::process::Command;
 use songscore_tests::{Audio, copy_of_the_pack, songscore};
 use tempfile::TempDir;
 
+use crate::shelf::slashed;
+
 #[track_caller]
 fn assert_refuses(command: &mut Command, cause: &str) {
     let output = command.output().unwrap();
-    let message = String::from_utf8(output.stderr).unwrap();
+    let message = slashed(str::from_utf8(&output.stderr).unwrap());
     assert_eq!((output.status.code(), &output.stdout[..]), (Some(1), &[][..]), "{message}");
-    assert!(message.contains(cause), "{message}");
+    assert!(message.contains(&slashed(cause)), "{message}");
 }
 
 #[test]
@@ -49,7 +51,7 @@ fn a_damaged_pack_is_named() {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
+#[cfg_attr(not(target_os = "linux"), ignore = "it knows only Linux's folders")]
 fn the_runtime_is_unpacked_on_first_use_and_again_if_it_is_damaged() {
     let home = TempDir::new().unwrap();
     let song = Audio::demo().cut(10.0..14.0).write(home.path().join("song.wav"));

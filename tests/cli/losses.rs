@@ -65,7 +65,7 @@ fn no_input_is_written_over() {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
+#[cfg_attr(not(target_os = "linux"), ignore = "only Linux has /dev/full")]
 fn both_stems_are_replaced_or_neither() {
     let shelf = Shelf::new(0.1);
     let stems = ["out/vocals.wav", "out/accompaniment.wav"].map(|name| shelf.write(name, "old"));

@@ -12,6 +12,7 @@ mod hints;
 mod interruptions;
 mod losses;
 mod mp4;
+mod on_windows;
 mod packs;
 mod pages;
 mod references;

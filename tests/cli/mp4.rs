@@ -141,7 +141,7 @@ fn what_cannot_be_read_is_refused_by_name() {
 }
 
 #[test]
-#[cfg(unix)]
+#[cfg_attr(windows, ignore = "Windows has no /dev/stdin")]
 fn a_file_that_needs_seeking_can_be_piped() {
     let shelf = Shelf::new(1.0);
     for name in ["a.m4a", "a.mka", "a.caf"] {

@@ -10,21 +10,25 @@ use crate::shelf::{Shelf, assert_exit};
 #[test]
 fn a_page_has_the_report_needs_nothing_else_and_keeps_names_as_text() {
     let (folder, song) = (TempDir::new().unwrap(), Audio::demo().cut(10.0..30.0).out_of_phase());
-    let file = song.write(folder.path().join("<script>&.v2.wav"));
+    // Windows allows no angle brackets in a name.
+    let (name, as_text) = match cfg!(windows) {
+        true => ("&lt;&.v2", "<h1>&amp;lt;&amp;.v2.wav</h1>"),
+        false => ("<script>&.v2", "<h1>&lt;script&gt;&amp;.v2.wav</h1>"),
+    };
+    let file = song.write(folder.path().join(format!("{name}.wav")));
     let pages = folder.path().join("new/pages");
     let mut command = songscore(["score", "--json", "--html"]);
     let output = command.arg(&pages).args([&file, &file]).output().unwrap();
     assert!(output.status.success());
 
-    let names = ["<script>&.v2.html", "<script>&.v2 (2).html"].map(|name| pages.join(name));
+    let names = ["", " (2)"].map(|number| pages.join(format!("{name}{number}.html")));
     assert_eq!(written(&pages, "html").unwrap(), names);
     let (page, report) = (fs::read_to_string(&names[0]).unwrap(), json_lines(&output).remove(0));
     let figures = [report.scores["overall"].unwrap().value, report.meters.integrated_lufs.unwrap()];
     for text in figures.map(|figure| format!(">{figure:.1}<")) {
         assert!(page.contains(&text), "{text}");
     }
-    for text in ["<h1>&lt;script&gt;&amp;.v2.wav</h1>", "Out of phase at 0:00 to 0:20", "<polyline"]
-    {
+    for text in [as_text, "Out of phase at 0:00 to 0:20", "<polyline"] {
         assert!(page.contains(text), "{text}");
     }
     for text in ["<script", "http", "src=", "href=", "url(", "NaN", folder.path().to_str().unwrap()]
@@ -58,7 +62,7 @@ fn resuming_writes_the_pages_that_are_missing_and_no_others() {
 }
 
 #[test]
-#[cfg(unix)]
+#[cfg_attr(windows, ignore = "Windows has no ulimit")]
 fn a_full_disk_leaves_no_part_of_a_page_and_names_it() {
     let shelf = Shelf::new(0.1);
     // This unpacks the runtime, which would not fit either.

@@ -8,7 +8,7 @@ use songscore_engine::Report;
 use songscore_tests::{Audio, json_lines, songscore};
 use tempfile::TempDir;
 
-use crate::shelf::assert_exit;
+use crate::shelf::{assert_exit, slashed};
 
 const MUD: &str = "equalizer=f=315:t=q:w=1:g=8";
 
@@ -101,7 +101,8 @@ fn the_songs_that_stand_out_on_a_record_are_named() {
     assert_exit(&output, 1, "missing.wav");
     let json: Value = serde_json::from_slice(&output.stdout).unwrap();
     let outliers = json["outliers"].as_array().unwrap();
-    let named = outliers.iter().map(|it| ["file", "kind"].map(|key| it[key].as_str().unwrap()));
+    let named =
+        outliers.iter().map(|it| ["file", "kind"].map(|key| slashed(it[key].as_str().unwrap())));
     assert!(named.eq([["songs/2.wav", "loudness"], ["songs/4.wav", "tone"]]), "{outliers:?}");
     assert!((outliers[0]["db"].as_f64().unwrap() + 5.7).abs() < 0.5);
     assert!(outliers[1]["message"].as_str().unwrap().contains("under the other songs above"));

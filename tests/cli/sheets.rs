@@ -2,7 +2,7 @@
 
 use songscore_tests::Audio;
 
-use crate::shelf::{CLEAN, Shelf, assert_exit, csv_rows};
+use crate::shelf::{CLEAN, Shelf, assert_exit, csv_rows, slashed};
 
 const RESUME: &str = "score songs -o rows.csv --resume";
 
@@ -27,7 +27,7 @@ fn notes_stay_where_they_were_written() {
     shelf.write("rows.csv", &edited);
     assert_exit(&shelf.run(RESUME), 0, "up to date: 2");
     let text = shelf.text("rows.csv");
-    let added = text.strip_prefix(&edited).unwrap();
+    let added = slashed(text.strip_prefix(&edited).unwrap());
     assert!(added.starts_with("\nsongs/new.wav,") && added.lines().count() == 2, "{added}");
 }
 
@@ -38,7 +38,8 @@ fn a_column_of_notes_goes_with_a_row_that_is_redone() {
     shelf.write("songs/a.wav", [shelf.read("songs/a.wav"), vec![0; 2]].concat());
     assert_exit(&shelf.run(RESUME), 0, "up to date: 1");
     let rows = csv_rows(&shelf.read("rows.csv"));
-    let seen: Vec<_> = rows.iter().map(|row| [&row["file"], &row["note"]]).collect();
+    let seen: Vec<_> =
+        rows.iter().map(|row| [slashed(&row["file"]), row["note"].clone()]).collect();
     assert_eq!(seen, [["songs/a.wav", "Loud, still"], ["songs/new.wav", ""], ["songs/é.wav", ""]]);
     assert_eq!(rows[0]["size_bytes"], shelf.read("songs/a.wav").len().to_string());
 }

@@ -52,7 +52,6 @@ impl Shelf {
     }
 
     /// Makes a named pipe.
-    #[cfg(unix)]
     pub fn fifo<'a>(&self, name: &'a str) -> &'a str {
         assert!(Command::new("mkfifo").arg(self.at(name)).status().unwrap().success());
         name
@@ -125,13 +124,18 @@ pub fn csv_rows(text: &[u8]) -> Vec<HashMap<String, String>> {
 
 /// The `file` of each line of JSON.
 pub fn files(text: &[u8]) -> Vec<String> {
-    json_rows(text).iter().map(|row| row["file"].as_str().unwrap().into()).collect()
+    json_rows(text).iter().map(|row| slashed(row["file"].as_str().unwrap())).collect()
+}
+
+/// With its paths as the tests write them, on any system.
+pub fn slashed(text: &str) -> String {
+    text.replace(std::path::MAIN_SEPARATOR, "/")
 }
 
 /// Asserts the exit status, and that standard error has `message`.
 #[track_caller]
 pub fn assert_exit(output: &Output, status: i32, message: &str) {
-    let said = String::from_utf8_lossy(&output.stderr);
+    let said = slashed(&String::from_utf8_lossy(&output.stderr));
     assert!(
         output.status.code() == Some(status) && said.contains(message),
         "{}: {said}",

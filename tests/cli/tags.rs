@@ -96,7 +96,7 @@ fn only_the_command_line_carries_the_taggers() {
         |binary: &str| fs::read(built(binary).unwrap()).unwrap().windows(64).any(|w| w == weights);
     let [prefix, suffix] = [std::env::consts::DLL_PREFIX, std::env::consts::DLL_SUFFIX];
     assert!(
-        has_it("release/songscore")
+        has_it(&format!("release/songscore{}", std::env::consts::EXE_SUFFIX))
             && !has_it(&format!("release/{prefix}songscore_plugin{suffix}"))
     );
 }

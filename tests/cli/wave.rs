@@ -109,7 +109,7 @@ fn odd_headers_and_chunks_change_nothing() {
 }
 
 #[test]
-#[cfg(unix)]
+#[cfg_attr(windows, ignore = "Windows has no /dev/stdin and no FIFOs")]
 fn a_pipe_with_unknown_sizes_scores_as_the_file_does() {
     let shelf = Shelf::new(4.0);
     let (_, plain, data) = parts(&shelf);

@@ -49,7 +49,7 @@ fn renders_that_are_cancelled_and_follow_at_once_each_get_a_whole_report() {
 
 /// With the engine stalled, an audio thread that waited would go on waiting.
 #[test]
-#[cfg(unix)]
+#[cfg_attr(windows, ignore = "the pack is stalled by a FIFO, which Windows lacks")]
 fn real_time_play_straight_after_a_render_never_waits_and_gets_no_report() {
     let (song, expected) = (Audio::demo(), Audio::demo().cut(10.0..13.5).score());
     for format in Format::ALL {

@@ -1,11 +1,12 @@
 //! Instances and the library come and go. What is counted, or may crash, has a process of its own.
+//! Our host counts nothing on macOS.
 
-use std::process::{self, Command};
 use std::time::Duration;
-use std::{env, thread};
+use std::{env, process, thread};
 
+#[cfg(not(target_os = "macos"))]
 use songscore_tests::usage::{allocated_mb, threads};
-use songscore_tests::{Audio, AudioConfig, Format, Plugin, StalledPack, assert_same_scores};
+use songscore_tests::{Audio, AudioConfig, Format, Plugin, StalledPack, again, assert_same_scores};
 
 use crate::{Studio, pass_through};
 
@@ -16,15 +17,11 @@ pub fn alone(cases: usize, test: impl FnOnce(Format, usize)) {
         let case: usize = case.parse().unwrap();
         return test(Format::ALL[case % 2], case / 2);
     }
-    let name = std::any::type_name_of_val(&test).trim_end_matches("::{{closure}}");
-    let name = name.split_once("::").unwrap().1;
     // It holds the other tests off the environment, and takes away what a process leaves behind.
     let studio = Studio::new(Format::Clap, None);
     for case in 0..cases {
-        let mut again = Command::new(env::current_exe().unwrap());
-        again.args([name, "--exact", "--nocapture", "--test-threads=1"]);
-        let run = again.env(CASE, case.to_string()).env("TMPDIR", studio.reports.path()).output();
-        let run = run.unwrap();
+        let temporary = ["TMPDIR", "TMP"].map(|name| (name, studio.reports.path()));
+        let run = again(&test).env(CASE, case.to_string()).envs(temporary).output().unwrap();
         let said = String::from_utf8_lossy(&[run.stdout, run.stderr].concat()).into_owned();
         print!("{said}");
         assert!(run.status.success() && said.contains("running 1 test"), "{}", run.status);
@@ -35,6 +32,7 @@ pub fn alone(cases: usize, test: impl FnOnce(Format, usize)) {
 
 /// The kernel takes a moment to forget a thread that has been joined.
 #[track_caller]
+#[cfg(not(target_os = "macos"))]
 fn assert_threads(most: usize) {
     let is_down = (0..1000).any(|_| {
         thread::sleep(Duration::from_millis(10));
@@ -65,6 +63,7 @@ fn two_instances_of_either_format_run_and_one_is_removed() {
 }
 
 #[test]
+#[cfg(not(target_os = "macos"))]
 fn sixteen_instances_share_a_few_threads_and_each_gets_its_report() {
     alone(2, |format, _| {
         let (studio, song) = (Studio::new(format, None), Audio::demo().cut(10.0..13.5));
@@ -83,6 +82,7 @@ fn sixteen_instances_share_a_few_threads_and_each_gets_its_report() {
 
 /// With no other instance about, each round unloads the library and starts to load the model.
 #[test]
+#[cfg(not(target_os = "macos"))]
 fn two_hundred_rounds_leak_no_thread_and_no_memory() {
     alone(2, |format, _| {
         let (studio, song) = (Studio::new(format, None), Audio::demo().cut(10.0..13.5));
@@ -146,6 +146,7 @@ fn a_host_may_exit_without_closing_the_plugin_while_it_loads_or_scores() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "the pack is stalled by a FIFO, which Windows lacks")]
 fn closing_does_not_wait_for_a_pack_that_is_slow_to_load() {
     alone(2, |format, _| {
         let (mut pack, song) = (StalledPack::new(), Audio::demo().cut(10.0..11.0));
@@ -159,6 +160,7 @@ fn closing_does_not_wait_for_a_pack_that_is_slow_to_load() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "the pack is stalled by a FIFO, which Windows lacks")]
 fn closing_gives_up_on_a_bounce_that_is_stuck_and_its_report_comes_later() {
     alone(1, |format, _| {
         let (mut pack, song) = (StalledPack::new(), Audio::demo().cut(10.0..13.5));
@@ -173,6 +175,7 @@ fn closing_gives_up_on_a_bounce_that_is_stuck_and_its_report_comes_later() {
 
 /// The models cost minutes for two hours, so most of this is noise too quiet for them to run on.
 #[test]
+#[cfg(not(target_os = "macos"))]
 fn two_hours_of_audio_leave_memory_flat() {
     alone(1, |format, _| {
         let studio = Studio::new(format, None);

@@ -1,15 +1,24 @@
 //! The built plugin in our own host, as CLAP and as VST3.
 
+#[cfg(windows)]
+mod archive;
 mod blocks;
 mod bounces;
+#[cfg(windows)]
+mod editor;
 mod failures;
 #[cfg(target_os = "linux")]
 mod guest;
-#[cfg(target_os = "linux")]
+#[cfg(windows)]
+mod guest_on_windows;
+#[cfg(windows)]
+mod installing;
 mod lifetime;
 mod project;
 mod saving;
 mod stopping;
+#[cfg(windows)]
+mod wine;
 
 use std::ffi::OsStr;
 use std::path::Path;

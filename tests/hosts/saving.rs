@@ -7,7 +7,7 @@ use songscore_tests::{Audio, AudioConfig, Daw, Format, PROJECT_0_1_0, Plugin};
 use crate::{Studio, pass_through, wait_until};
 
 #[test]
-#[cfg(target_os = "linux")]
+#[cfg_attr(target_os = "macos", ignore = "our host has no main loop there")]
 fn each_change_since_a_save_is_announced_on_the_main_thread() {
     let (song, main) = (Audio::demo().cut(10.0..14.0), thread::current().id());
     for studio in Studio::both() {
@@ -39,7 +39,7 @@ fn a_bounce_that_ends_with_deactivation_is_announced_before_that_returns() {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
+#[cfg_attr(not(target_os = "linux"), ignore = "only Linux has hosts without a main loop")]
 fn a_vst3_host_without_a_run_loop_is_told_too() {
     let (studio, song) = (Studio::new(Format::Vst3, None), Audio::demo().cut(10.0..14.0));
     let daw = Daw { has_run_loop: false, ..Daw::default() };

@@ -16,8 +16,10 @@ pub use audio::{Audio, decode, is_identical};
 pub use files::{built, reports, written};
 pub use host::instance::{AudioConfig, Daw};
 pub use host::plugin::{BusBuffers, Format, Plugin};
-#[cfg(target_os = "linux")]
+#[cfg(not(target_os = "macos"))]
 pub use host::usage;
+#[cfg(windows)]
+pub use host::window::Window;
 pub use made_up::{MADE_UP_LICENCE, copy_of_the_pack, pack_of, separator_in};
-pub use programs::{ffmpeg, json_lines, score, songscore};
+pub use programs::{again, ffmpeg, json_lines, score, songscore};
 pub use projects::{FULL_PROJECT_0_1_0, PROJECT_0_1_0, StalledPack, pack_project, unpack_project};

@@ -1,4 +1,4 @@
-//! The built command, and ffmpeg.
+//! The built command, ffmpeg, and the test itself.
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
@@ -12,6 +12,15 @@ use crate::files::built;
 pub fn songscore(arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Command {
     let mut command = Command::new(built("release/songscore").unwrap());
     command.args(arguments).env_remove("SONGSCORE_PACK");
+    command
+}
+
+/// The test that has the closure `inside`, ready to run in a process of its own.
+pub fn again(inside: &impl Sized) -> Command {
+    let name = std::any::type_name_of_val(inside).trim_end_matches("::{{closure}}");
+    let mut command = Command::new(std::env::current_exe().unwrap());
+    command.arg(name.split_once("::").unwrap().1);
+    command.args(["--exact", "--include-ignored", "--nocapture", "--test-threads=1"]);
     command
 }
 

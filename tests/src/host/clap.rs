@@ -2,12 +2,15 @@
 
 #![allow(unsafe_code, reason = "it loads a library, and hands it raw buffers")]
 
+use std::path::Path;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::SeqCst;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use clack_extensions::audio_ports_config::PluginAudioPortsConfig;
+#[cfg(windows)]
+use clack_extensions::gui::{GuiSize, HostGui, HostGuiImpl};
 use clack_extensions::latency::PluginLatency;
 use clack_extensions::params::{ParamInfoBuffer, PluginParams};
 use clack_extensions::render::{PluginRender, RenderMode};
@@ -18,30 +21,60 @@ use clack_host::prelude::*;
 use clack_host::utils::SecondsTime;
 use clap_sys::audio_buffer::clap_audio_buffer;
 
-use crate::files::built;
-use crate::host::instance::{AudioConfig, Call, Instance, Marks};
+use crate::host::instance::{AudioConfig, Call, Daw, Instance, Marks};
+#[cfg(windows)]
+use crate::host::{
+    views::ClapView,
+    window::{Frame, View},
+};
 
 struct Host;
 
 impl HostHandlers for Host {
-    type Shared<'a> = WantsCallback;
+    type Shared<'a> = Requests;
     type MainThread<'a> = Project;
     type AudioProcessor<'a> = ();
 
-    fn declare_extensions(extensions: &mut HostExtensions<Self>, _: &WantsCallback) {
+    fn declare_extensions(extensions: &mut HostExtensions<Self>, requests: &Requests) {
         extensions.register::<HostState>();
+        if requests.has_windows {
+            #[cfg(windows)]
+            extensions.register::<HostGui>();
+        }
     }
 }
 
 #[derive(Default)]
-struct WantsCallback(AtomicBool);
+struct Requests {
+    wants_callback: AtomicBool,
+    has_windows: bool,
+    #[cfg(windows)]
+    frame: parking_lot::Mutex<Option<Frame>>,
+}
 
-impl SharedHandler<'_> for WantsCallback {
+impl SharedHandler<'_> for Requests {
     fn request_restart(&self) {}
     fn request_process(&self) {}
     fn request_callback(&self) {
-        self.0.store(true, SeqCst);
+        self.wants_callback.store(true, SeqCst);
     }
+}
+
+#[cfg(windows)]
+impl HostGuiImpl for Requests {
+    fn request_resize(&self, GuiSize { width, height }: GuiSize) -> Result<(), HostError> {
+        let frame = self.frame.lock().ok_or(HostError::Message("no window"))?;
+        frame.resize([width, height]);
+        Ok(())
+    }
+    fn request_show(&self) -> Result<(), HostError> {
+        Ok(())
+    }
+    fn request_hide(&self) -> Result<(), HostError> {
+        Ok(())
+    }
+    fn resize_hints_changed(&self) {}
+    fn closed(&self, _: bool) {}
 }
 
 struct Project(Marks);
@@ -63,13 +96,12 @@ pub(crate) struct Clap {
 }
 
 impl Clap {
-    pub fn new(marks: Marks) -> Result<Self> {
-        let file = built("bundled/Songscore.clap")?;
+    pub fn new(file: &Path, daw: Daw, marks: Marks) -> Result<Self> {
         // SAFETY: the library is our own plugin.
-        let entry = unsafe { PluginEntry::load(&file) }?;
+        let entry = unsafe { PluginEntry::load(file) }?;
         let host = HostInfo::new("Songscore host", "Songscore", "", env!("CARGO_PKG_VERSION"))?;
         let instance = PluginInstance::new(
-            |_| WantsCallback::default(),
+            |_| Requests { has_windows: daw.has_windows, ..Requests::default() },
             |_| Project(marks),
             &entry,
             c"songscore.meter",
@@ -109,7 +141,7 @@ impl Instance for Clap {
     }
 
     fn idle(&mut self) {
-        if self.instance.access_shared_handler(|wants| wants.0.swap(false, SeqCst)) {
+        if self.instance.access_shared_handler(|it| it.wants_callback.swap(false, SeqCst)) {
             self.instance.call_on_main_thread_callback();
         }
     }
@@ -178,6 +210,12 @@ impl Instance for Clap {
         let handle = self.instance.plugin_handle();
         Ok(handle.get_extension::<PluginState>().context("no state")?.load(&handle, &mut state)?)
     }
+
+    #[cfg(windows)]
+    fn open_editor(&mut self, frame: Frame) -> Result<Box<dyn View>> {
+        self.instance.access_shared_handler(|it| *it.frame.lock() = Some(frame));
+        Ok(Box::new(ClapView::open(self.instance.raw_instance(), frame)?))
+    }
 }
 
 fn playing_at(seconds: f64) -> TransportEvent {
@@ -206,7 +244,8 @@ mod tests {
     /// Opening it would abort the process.
     #[test]
     fn a_host_with_no_window_extension_is_offered_no_editor() {
-        let clap = Clap::new(Marks::default()).unwrap();
+        let file = crate::files::built("bundled/Songscore.clap").unwrap();
+        let clap = Clap::new(&file, Daw::default(), Marks::default()).unwrap();
         let plugin = clap.instance.raw_instance();
         // SAFETY: the instance is alive.
         let has = |id: &std::ffi::CStr| unsafe {

@@ -8,6 +8,9 @@ use std::time::Duration;
 use anyhow::Result;
 use parking_lot::Mutex;
 
+#[cfg(windows)]
+use crate::host::window::{Frame, View};
+
 /// How to activate the plugin.
 #[derive(Debug, Clone, Copy)]
 pub struct AudioConfig {
@@ -28,18 +31,20 @@ impl AudioConfig {
     }
 }
 
-/// How a VST3 host presents itself.
+/// How a host presents itself.
 #[derive(Debug, Clone, Copy)]
 pub struct Daw {
     /// What it calls itself.
     pub name: &'static str,
     /// Whether it runs a plugin's timers, as hosts on Linux may.
     pub has_run_loop: bool,
+    /// Whether it can show an editor, which ours can on Windows.
+    pub has_windows: bool,
 }
 
 impl Default for Daw {
     fn default() -> Self {
-        Self { name: "Songscore host", has_run_loop: true }
+        Self { name: "Songscore host", has_run_loop: true, has_windows: false }
     }
 }
 
@@ -60,6 +65,8 @@ pub(crate) trait Instance {
     fn latency(&mut self) -> Option<u32>;
     fn save(&mut self) -> Result<Vec<u8>>;
     fn load(&mut self, state: &[u8]) -> Result<()>;
+    #[cfg(windows)]
+    fn open_editor(&mut self, frame: Frame) -> Result<Box<dyn View>>;
 }
 
 /// One block.

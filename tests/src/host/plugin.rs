@@ -1,5 +1,6 @@
 //! The built plugin, in either format.
 
+use std::path::Path;
 use std::ptr;
 use std::thread::ThreadId;
 use std::time::Duration;
@@ -7,9 +8,12 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use songscore_engine::Frame;
 
+use crate::files::built;
 use crate::host::clap::Clap;
 use crate::host::instance::{AudioConfig, Call, Daw, Instance, Marks};
 use crate::host::vst3::Vst3;
+#[cfg(windows)]
+use crate::host::window::{self, Window};
 
 /// Which of the two files that `cargo xtask bundle` makes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -23,6 +27,14 @@ pub enum Format {
 impl Format {
     /// Both.
     pub const ALL: [Self; 2] = [Self::Clap, Self::Vst3];
+
+    /// What its file or folder is called.
+    pub fn bundle(self) -> &'static str {
+        match self {
+            Self::Clap => "Songscore.clap",
+            Self::Vst3 => "Songscore.vst3",
+        }
+    }
 
     /// The state that holds `json`. In CLAP its length comes first.
     pub fn state(self, json: &[u8]) -> Vec<u8> {
@@ -54,10 +66,15 @@ impl Plugin {
 
     /// The same, in a host of this kind.
     pub fn in_daw(format: Format, daw: Daw) -> Result<Self> {
-        let marks = Marks::default();
+        Self::from_folder(&built("bundled")?, format, daw)
+    }
+
+    /// The same, from the copy of the plugin that is in `folder`.
+    pub fn from_folder(folder: &Path, format: Format, daw: Daw) -> Result<Self> {
+        let (bundle, marks) = (folder.join(format.bundle()), Marks::default());
         let instance: Result<Box<dyn Instance>> = match format {
-            Format::Clap => Clap::new(marks.clone()).map(|clap| Box::new(clap) as _),
-            Format::Vst3 => Vst3::new(daw, marks.clone()).map(|vst3| Box::new(vst3) as _),
+            Format::Clap => Clap::new(&bundle, daw, marks.clone()).map(|clap| Box::new(clap) as _),
+            Format::Vst3 => Vst3::new(&bundle, daw, marks.clone()).map(|vst3| Box::new(vst3) as _),
         };
         let instance = instance.context("the plugin does not load: run `cargo xtask bundle`")?;
         Ok(Self { instance, config: None, marks, sidechain: Vec::new() })
@@ -92,7 +109,15 @@ impl Plugin {
 
     /// Goes once round the main thread's loop.
     pub fn idle(&mut self) {
+        #[cfg(windows)]
+        window::dispatch();
         self.instance.idle();
+    }
+
+    /// Shows the editor, if the host [has windows](Daw::has_windows).
+    #[cfg(windows)]
+    pub fn open_editor(&mut self) -> Result<Window> {
+        Window::open(|frame| self.instance.open_editor(frame))
     }
 
     /// The thread of each call that has said that there is something to save.

@@ -6,6 +6,7 @@
 use std::cell::RefCell;
 use std::ffi::c_void;
 use std::io::{Cursor, Read, Seek, SeekFrom, Write};
+use std::path::Path;
 use std::time::{Duration, Instant};
 use std::{env, mem, ptr, slice};
 
@@ -15,9 +16,13 @@ use vst3::Steinberg::Vst::*;
 use vst3::Steinberg::*;
 use vst3::{Class, ComPtr, ComWrapper, Interface};
 
-use crate::files::built;
 use crate::host::instance::{AudioConfig, Call, Daw, Instance, Marks};
 use crate::host::vst3_context::{Application, Handler};
+#[cfg(windows)]
+use crate::host::{
+    views::Vst3View,
+    window::{Frame, View},
+};
 
 /// The library's file inside the bundle, and its entry and exit.
 const MODULE: [&str; 3] = match env::consts::OS.as_bytes() {
@@ -58,9 +63,9 @@ fn check(result: tresult) -> Result<()> {
 }
 
 impl Vst3 {
-    pub fn new(daw: Daw, marks: Marks) -> Result<Self> {
+    pub fn new(bundle: &Path, daw: Daw, marks: Marks) -> Result<Self> {
         let file = MODULE[0].replace("ARCH", env::consts::ARCH);
-        let file = built("bundled/Songscore.vst3/Contents")?.join(file);
+        let file = bundle.join("Contents").join(file);
         // SAFETY: the library is our own plugin, and is called as VST3 lays down.
         unsafe {
             let module = Module(Library::new(&file)?);
@@ -195,6 +200,11 @@ impl Instance for Vst3 {
     fn load(&mut self, state: &[u8]) -> Result<()> {
         // SAFETY: as above.
         Stream::lend(state, |stream| unsafe { self.component.setState(stream) }).map(drop)
+    }
+
+    #[cfg(windows)]
+    fn open_editor(&mut self, frame: Frame) -> Result<Box<dyn View>> {
+        Ok(Box::new(Vst3View::open(&self.controller, frame)?))
     }
 }
 
