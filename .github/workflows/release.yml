@@ -28,7 +28,7 @@ jobs:
           - runner: windows-2025
     runs-on: ${{ matrix.runner }}
     container: ${{ matrix.container }}
-    timeout-minutes: 60
+    timeout-minutes: 90
     steps:
       - uses: actions/checkout@v5
         with:
@@ -39,6 +39,18 @@ jobs:
           python-version: "3.12"
       - if: ${{ !matrix.container }}
         run: rustup default 1.95
+      - name: Install ffmpeg, which the tests make their files with
+        run: |
+          case "$RUNNER_OS" in
+            Linux) apt-get update && apt-get install --yes --no-install-recommends ffmpeg ;;
+            macOS) brew install ffmpeg-full && echo "$(brew --prefix ffmpeg-full)/bin" >> "$GITHUB_PATH" ;;
+            Windows) choco install ffmpeg --yes --no-progress ;;
+          esac
+      - run: cargo xtask bundle
+      # The song that the cc0 tests need is not in the repository, and the runners have no OpenGL
+      # for the editor.
+      - name: Test the command, and the plugin in our host
+        run: cargo test --release --locked --no-fail-fast --test cli --test hosts -- --skip cc0 --skip 'editor::'
       - run: cargo xtask package
       - name: Install from the archive, score a test tone, and uninstall
         run: |

@@ -1,9 +1,11 @@
 //! `cargo xtask`: each command does its own set-up.
 
 mod bench;
+mod cross;
 mod package;
 mod project;
 mod setup;
+mod wine;
 
 use std::ffi::OsString;
 use std::path::{self, Path};
@@ -12,7 +14,8 @@ use std::{env, process};
 use anyhow::{Result, ensure};
 use xshell::{Cmd, Shell, cmd};
 
-use crate::project::Project;
+use crate::project::{Project, WINDOWS};
+use crate::wine::Wine;
 
 const USAGE: &str = "\
 Usage: cargo xtask COMMAND
@@ -22,8 +25,13 @@ Usage: cargo xtask COMMAND
   bundle          Build the plugin into target/bundled, and the command into target/release
   demo [FILE]     Render FILE, or a song of our own, through the built plugin
   install         Put the plugin and the command where this user's hosts and shells look
-  package         Make an archive in target/package that needs no Rust, Python or network
+  package [--windows]
+                  Make an archive in target/package that needs no Rust, Python or network
   test            Run the linters and every test
+  test --windows [ARG...]
+                  Build for Windows, and test the command, the plugin and the archive under Wine.
+                  With ARG, only the first two, and the tests get ARG
+  test --macos    Run clippy for macOS, which is all that can be done from another system
   train [ARG...]  Gather, label, train, export or evaluate the built-in pack (try --help)
   train pack [ARG...]
                   Train a pack on SongEval, or on ratings of your own (try --help)
@@ -33,7 +41,7 @@ fn main() -> Result<()> {
     let arguments: Vec<OsString> = env::args_os().skip(1).collect();
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask is in the workspace");
     let target = env::var_os("CARGO_TARGET_DIR").map_or(Ok(root.join("target")), path::absolute)?;
-    let project = Project { shell: Shell::new()?, target };
+    let project = Project { shell: Shell::new()?, target, is_cross: false };
     project.shell.change_dir(root);
     project.shell.set_var("CARGO_TARGET_DIR", &project.target);
 
@@ -45,8 +53,13 @@ fn main() -> Result<()> {
         Some((Some("bundle"), [])) => project.bundle(),
         Some((Some("demo"), file @ ([] | [_]))) => project.demo(file),
         Some((Some("install"), [])) => project.install(),
-        Some((Some("package"), [])) => package::run(&project),
+        Some((Some("package"), [])) => project.package(),
+        Some((Some("package"), [it])) if it == "--windows" => project.for_windows()?.package(),
         Some((Some("test"), [])) => project.test(),
+        Some((Some("test"), [it, rest @ ..])) if it == "--windows" => {
+            project.for_windows()?.test_under_wine(rest)
+        }
+        Some((Some("test"), [it])) if it == "--macos" => cross::lint(&project, cross::MACOS),
         Some((Some("train"), arguments)) => project.train(arguments),
         Some((Some("uninstall"), [])) => project.uninstall(),
         _ => refuse(USAGE),
@@ -81,6 +94,37 @@ impl Project {
         hand_over(self.shell.cmd(self.built("songscore")).arg("uninstall"))
     }
 
+    /// Prints the archive's path as the last line.
+    fn package(&self) -> Result<()> {
+        let wine = self.is_cross.then(|| Wine::new(self, 100)).transpose()?;
+        package::run(self, wine.as_ref()).map(|archive| println!("{}", archive.display()))
+    }
+
+    fn for_windows(self) -> Result<Self> {
+        ensure!(cfg!(target_os = "linux"), "--windows builds on Linux. On Windows, leave it out.");
+        setup::system_packages(&self.shell, setup::FOR_WINDOWS)?;
+        cross::add_library(&self, WINDOWS)?;
+        Ok(Self { is_cross: true, ..self })
+    }
+
+    fn test_under_wine(&self, chosen: &[OsString]) -> Result<()> {
+        setup::system_packages(&self.shell, setup::TO_TEST_WINDOWS)?;
+        let (system, skips) = (self.system(), self.skips()?);
+        let tests = || cmd!(self.shell, "cargo test --release --locked --no-fail-fast {system...}");
+        self.bundle()?;
+        let wine = Wine::new(self, 100)?;
+        wine.around(tests().args(["--test=cli", "--test=hosts", "--"]).args(skips).args(chosen))
+            .run()?;
+        if !chosen.is_empty() {
+            return Ok(());
+        }
+        self.shell.set_var("SONGSCORE_TEST_ARCHIVE", package::run(self, Some(&wine))?);
+        drop(wine);
+        let again = ["--test=hosts", "--", "--include-ignored", "archive::", "editor::it_"];
+        Wine::new(self, 150)?.around(tests().args(again)).run()?;
+        self.lint(system)
+    }
+
     fn test(&self) -> Result<()> {
         setup::system_packages(&self.shell, setup::TO_TEST)?;
         let python = self.python(&["--editable=models[test]"])?;
@@ -91,15 +135,8 @@ impl Project {
         cmd!(self.shell, "{python} -m mypy --config-file models/pyproject.toml {typed...}")
             .run()?;
         self.bundle()?;
-        cmd!(
-            self.shell,
-            "cargo clippy --release --locked --workspace --all-targets -- --deny warnings"
-        )
-        .run()?;
-        // The real song is not in the repository. CI has it, and must not pass without it.
-        let song = self.find_test_song();
-        ensure!(song.exists() || env::var_os("CI").is_none(), "{} is missing", song.display());
-        let skip: &[_] = if song.exists() { &[] } else { &["--skip", "cc0"] };
+        self.lint(&[])?;
+        let skip = self.skips()?;
         cmd!(self.shell, "cargo test --release --locked -- {skip...}").run()?;
         let results = self.target.join("pytest.xml");
         cmd!(self.shell, "{python} -m pytest --junit-xml {results}").run()?;
@@ -107,7 +144,7 @@ impl Project {
         let results = self.shell.read_file(results)?;
         let mut for_a_singer = results.matches(r#"message="it needs a real singer""#).count();
         let others = results.matches(r#"type="pytest.skip""#).count() - for_a_singer;
-        if !song.exists() {
+        if !skip.is_empty() {
             let list = cmd!(self.shell, "cargo test --release --locked --tests -- --list cc0");
             for_a_singer += list.ignore_stderr().read()?.matches(": test").count();
         }

@@ -7,9 +7,13 @@ use xshell::{Shell, cmd};
 
 /// Debian's names for a real DAW, an independent decoder and meter, and a GPU in software.
 pub const TO_TEST: &[&str] = &["ardour", "ffmpeg", "chromium-common", "libvulkan1"];
+/// A linker for Windows, and Wine with a screen.
+pub const FOR_WINDOWS: &[&str] = &["gcc-mingw-w64-x86-64-win32", "wine", "wine64", "xvfb"];
+/// The decoder and meter, and OpenGL in software for the editor.
+pub const TO_TEST_WINDOWS: &[&str] = &["ffmpeg", "libgl1", "libgl1-mesa-dri"];
 pub const TO_TRAIN: &[&str] = &["ffmpeg", "git"];
 
-const PYTHON: &str = if cfg!(windows) { "python" } else { "python3" };
+pub const PYTHON: &str = if cfg!(windows) { "python" } else { "python3" };
 
 /// The engine's build script fetches ONNX Runtime with pip.
 pub fn pip(shell: &Shell) -> Result<()> {

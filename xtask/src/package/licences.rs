@@ -6,8 +6,9 @@ use anyhow::{Context, Result};
 use serde_json::Value;
 use xshell::{Shell, cmd};
 
-use crate::project::Project;
+use crate::project::{Project, WINDOWS};
 use crate::setup;
+use crate::wine::Wine;
 
 /// Each file in the repository, and its name in the archive.
 const OURS: [(&str, &str); 5] = [
@@ -18,22 +19,33 @@ const OURS: [(&str, &str); 5] = [
     ("plugin/fonts/LICENSE", "fonts/Inter.txt"),
 ];
 
-pub fn write(project: &Project, folder: &Path) -> Result<()> {
+/// Its start-up code is in what is built for Windows on Linux.
+const MINGW: &str = "/usr/share/doc/mingw-w64-common/copyright";
+
+pub fn write(project: &Project, wine: Option<&Wine>, folder: &Path) -> Result<()> {
     let shell = &project.shell;
     for (file, name) in OURS {
         shell.write_file(folder.join(name), shell.read_binary_file(file)?)?;
     }
     let (songscore, runtime) = (project.built("songscore"), folder.join("onnxruntime"));
-    cmd!(shell, "{songscore} notices {runtime}").run()?;
-
-    let host = cmd!(shell, "rustc --print host-tuple").read()?;
+    let system = if let Some(wine) = wine {
+        wine.around(cmd!(shell, "wine {songscore} notices {runtime}")).run()?;
+        shell
+            .copy_file(MINGW, shell.create_dir(folder.join("mingw-w64"))?)
+            .context("MinGW's terms are missing")?;
+        WINDOWS.into()
+    } else {
+        cmd!(shell, "{songscore} notices {runtime}").run()?;
+        cmd!(shell, "rustc --print host-tuple").read()?
+    };
     // This also downloads what cargo-about reads, which then needs no network.
     let metadata = cmd!(shell, "cargo metadata --locked --format-version 1").read()?;
     egui_fonts(shell, &serde_json::from_str(&metadata)?, &folder.join("fonts"))?;
 
     let (about, rust) = (setup::cargo_about(shell, &project.target)?, folder.join("rust"));
     shell.create_dir(&rust)?;
-    let config = ["--config", "xtask/archive/about.toml", "--target", &host, "--frozen", "--fail"];
+    let config =
+        ["--config", "xtask/archive/about.toml", "--target", &system, "--frozen", "--fail"];
     let (crates, template) = (rust.join("crates.txt"), "xtask/archive/about.hbs");
     cmd!(shell, "{about} generate {config...} --workspace --output-file {crates} {template}")
         .run()?;

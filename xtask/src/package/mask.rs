@@ -12,6 +12,7 @@ use memchr::memmem;
 use walkdir::WalkDir;
 use xshell::cmd;
 
+use crate::cross;
 use crate::project::Project;
 
 /// Where the crates, the standard library and generated code are compiled from. The workspace's
@@ -21,7 +22,8 @@ pub fn build_folders(project: &Project) -> Result<Vec<PathBuf>> {
     // Each is named after its registry, which may be the builder's own.
     let mut folders = project.shell.read_dir(home::cargo_home()?.join("registry").join("src"))?;
     folders.push(Path::new(&sysroot).join("lib").join("rustlib"));
-    folders.push(project.target.join("release"));
+    folders.push(project.products().join("release"));
+    folders.push(cross::folder(project));
     Ok(folders)
 }
 
