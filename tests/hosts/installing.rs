@@ -58,7 +58,10 @@ fn the_vst3_goes_where_every_host_looks_and_doctor_says_when_it_is_not_there() {
     let (doctor, warning) =
         (|| computer.run(songscore(["doctor"]), 0), "Some hosts do not look in");
     let vst3s = || [COMMON, OWN].map(|place| files(&computer.at(place)).len());
-    assert!(doctor().contains(&format!("Its place is {}", computer.at(COMMON).display())));
+    let first = doctor();
+    assert!(first.contains(&format!("Its place is {}", computer.at(COMMON).display())), "{first}");
+    // Under Wine the path has a user's name in three scripts.
+    assert!(!first.contains("provider does not load"), "{first}");
 
     assert!(computer.install(&["--user"]).contains(warning) && doctor().contains(warning));
     assert_eq!(vst3s(), [0, 1]);

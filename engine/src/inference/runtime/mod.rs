@@ -5,6 +5,8 @@ pub(crate) mod library;
 pub(crate) mod provider;
 #[cfg(windows)]
 mod redistributable;
+#[cfg(windows)]
+mod wide;
 
 use crate::error::Result;
 use crate::inference::runtime::provider::Provider;

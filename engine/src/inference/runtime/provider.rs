@@ -47,6 +47,8 @@ impl Provider {
             return Ok(Self { name: "CUDA".into(), is_software: false, is_cuda: true });
         }
         let library = embedded::WEBGPU.unpack()?;
+        #[cfg(windows)]
+        let library = super::wide::in_plain_letters(library);
         let registered = environment.register_ep_library("songscore-webgpu", library);
         // Another copy of Songscore in this process may have registered it already.
         let Some((device, maker)) = adapter(environment) else {

@@ -3,9 +3,6 @@
 
 #![allow(unsafe_code, reason = "it asks Windows")]
 
-use std::ffi::OsString;
-use std::os::windows::ffi::OsStringExt;
-use std::path::PathBuf;
 use std::{ptr, slice};
 
 use libloading::os::windows::{LOAD_LIBRARY_SEARCH_SYSTEM32, Library};
@@ -14,6 +11,8 @@ use windows_sys::Win32::System::LibraryLoader::{
     FindResourceW, GetModuleFileNameW, LoadResource, LockResource, SizeofResource,
 };
 use windows_sys::Win32::System::SystemInformation::GetSystemDirectoryW;
+
+use crate::inference::runtime::wide::path_from;
 
 /// Each needs only those before it.
 const LIBRARIES: [&str; 4] = ["vcruntime140.dll", "vcruntime140_1.dll", LOCKS, "msvcp140_1.dll"];
@@ -71,11 +70,4 @@ fn version(library: HMODULE) -> Option<(u16, u16)> {
     let fixed = block.windows(12).find(|bytes| bytes.starts_with(&SIGNATURE))?;
     let number = |at: usize| u16::from_le_bytes([fixed[at], fixed[at + 1]]);
     Some((number(10), number(8)))
-}
-
-/// `fill` takes a buffer and its length, and says how much of it is the path.
-fn path_from(fill: impl FnOnce(*mut u16, u32) -> u32) -> PathBuf {
-    let mut buffer = vec![0; 1 << 15];
-    let length = fill(buffer.as_mut_ptr(), buffer.len() as u32);
-    OsString::from_wide(&buffer[..length as usize]).into()
 }
