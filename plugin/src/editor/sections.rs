@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use egui::{Align2, CursorIcon, Rect, Role, Sense, StrokeKind, Ui, WidgetInfo, pos2, vec2};
+use egui::{
+    Align2, Color32, CursorIcon, FontId, Rect, Role, Sense, StrokeKind, Ui, WidgetInfo, pos2, vec2,
+};
 use songscore_engine::{Edges, Section, TOUCHING_S};
 
 use crate::editor::axis::Axis;
@@ -10,16 +12,14 @@ use crate::editor::scene::{Scene, Tab};
 use crate::editor::theme::{self, bold, text};
 use crate::editor::widgets::{describe, write, write_within};
 
-const NAME_HEIGHT: f32 = 17.0;
-const ROW_HEIGHT: f32 = 10.0;
+const NAME_HEIGHT: f32 = 16.0;
+const ROW_HEIGHT: f32 = 9.0;
 /// Those of the map's rows that are drawn. The voice has a strip of its own.
 const ROWS: Range<usize> = 1..5;
 pub(super) const HEIGHT: f32 = 4.0 + NAME_HEIGHT + (ROWS.end - ROWS.start) as f32 * ROW_HEIGHT;
 const HANDLE_WIDTH: f32 = 8.0;
-/// About what a letter of a name takes.
-const LETTER_WIDTH: f32 = 6.2;
-/// A name is cut no shorter than this.
-const SHORTEST_CUT: &str = "Chorus 1…";
+/// A long name is cut short where there is this much room, as its start says more than its letter.
+const CUT_WIDTH: f32 = 56.0;
 /// No section is drawn narrower.
 const NARROWEST: f32 = 4.0;
 
@@ -34,7 +34,7 @@ pub(super) fn show(ui: &mut Ui, rect: Rect, scene: &mut Scene, axis: &Axis) {
     );
     let Some(report) = scene.report else { return };
     for row in ROWS {
-        let name = text(Section::PARTS[row], 9.5, theme::MUTED);
+        let name = text(Section::PARTS[row], 9.0, theme::MUTED);
         write(
             ui,
             pos2(axis.x.min - 8.0, bottom(row) - ROW_HEIGHT / 2.0),
@@ -59,14 +59,7 @@ pub(super) fn show(ui: &mut Ui, rect: Rect, scene: &mut Scene, axis: &Axis) {
             let bar = Rect::from_x_y_ranges(block.x_range(), y);
             ui.painter().rect_filled(bar, 0.0, color.gamma_multiply(0.5));
         }
-        let fits = |words: &str| LETTER_WIDTH * words.chars().count() as f32 + 4.0 < block.width();
-        // The start of a long name says more than its letter does.
-        let is_named = fits(&section.name) || fits(SHORTEST_CUT);
-        if is_named || fits(&section.label) {
-            let words = text(if is_named { &section.name } else { &section.label }, 11.0, color);
-            let at = pos2(block.left() + 3.0, title.y);
-            write_within(ui, at, Align2::LEFT_CENTER, words, block.width() - 4.0);
-        }
+        name(ui, block.with_max_y(block.top() + NAME_HEIGHT), section, color);
 
         let words = format!("Section {}, {}", section.name, scene.ruler.span(&section.span()));
         let response = ui.allocate_rect(block, Sense::click());
@@ -92,6 +85,22 @@ pub(super) fn show(ui: &mut Ui, rect: Rect, scene: &mut Scene, axis: &Axis) {
             let handle = Rect::from_x_y_ranges(x..=x, rect.y_range());
             edge(ui, handle.expand2(vec2(HANDLE_WIDTH / 2.0, 0.0)), scene, axis, [before, after]);
         }
+    }
+}
+
+/// As much as fits in `rect`: its name, the first word of that, or its letter.
+fn name(ui: &Ui, rect: Rect, section: &Section, color: Color32) {
+    let room = rect.width() - 3.0;
+    let fits = |words: &&str| {
+        let line = ui.painter().layout_no_wrap((*words).into(), FontId::proportional(11.0), color);
+        line.size().x <= room || room >= CUT_WIDTH
+    };
+    let first_word =
+        section.name.split(' ').next().filter(|word| word.len() > 2).unwrap_or(&section.label);
+    let mut choices = [&section.name, first_word, &section.label].into_iter();
+    if let Some(words) = choices.find(|words| room > NARROWEST && fits(words)) {
+        let at = rect.left_center() + vec2(2.0, 0.0);
+        write_within(ui, at, Align2::LEFT_CENTER, text(words, 11.0, color), room + 1.0);
     }
 }
 

@@ -48,7 +48,7 @@ impl Timeline {
         let make = || {
             let legend = self.legend.as_ref().filter(|_| !self.song.windows.is_empty())?;
             let mut report = self.song.report_with(legend, self.findings.clone());
-            self.song.form().divide(&self.edges(), None, &mut report);
+            self.song.form().with_stale(self.stale()).divide(&self.edges(), None, &mut report);
             let stale = self.stale().seconds();
             if stale > 0.0 {
                 let warning = format!("{stale:.0} s were last heard before the mix was changed.");

@@ -4,6 +4,7 @@
 use indexmap::IndexMap;
 
 use crate::measure::level::{decibels, mean, power};
+use crate::measure::spans::Spans;
 use crate::measure::stems::{self, Slice};
 use crate::results::report::{Finding, Role, Section};
 
@@ -41,7 +42,20 @@ const LONG_AGO: usize = 24;
 /// Sections with one letter that follow each other, such as the halves of a double chorus.
 type Turn<'a> = &'a [Section];
 
-pub(super) fn advice(sections: &[Section], slices: &[Slice]) -> Vec<Finding> {
+/// What is `stale` was heard in another mix than the rest, so the two are not set against each other.
+pub(super) fn advice(sections: &[Section], slices: &[Slice], stale: &Spans) -> Vec<Finding> {
+    let of_one_mix = |is_stale: bool| {
+        let section =
+            |it: &Section| match is_stale == (stale.overlap_s(&it.span()) > it.seconds() / 2.0) {
+                true => it.clone(),
+                false => Section { loudness_lufs: None, vocal_balance_lu: None, ..it.clone() },
+            };
+        remarks(&Vec::from_iter(sections.iter().map(section)), slices)
+    };
+    [false, true].into_iter().flat_map(of_one_mix).collect()
+}
+
+fn remarks(sections: &[Section], slices: &[Slice]) -> Vec<Finding> {
     // A song may well go out on a fade.
     let sung = sections.iter().rposition(Section::is_sung).map_or(0, |last| last + 1);
     let fading = sections[..sung].iter().rev().take_while(|it| fades(it, slices)).count();
@@ -200,4 +214,28 @@ fn no_build(turns: &[Turn], all: &[Section]) -> Option<Finding> {
     let message = "The last chorus adds nothing to the first: their loudness, vocal, width, tone \
                    and rhythm measure the same. Try a new part or a harmony in it.";
     (is_last && adds_nothing).then(|| Finding::hint("no_build", span, message))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_repeat_is_set_only_against_what_was_heard_in_the_same_mix() {
+        let section = |(start_s, label, lufs): (f64, &str, f32)| Section {
+            start_s,
+            end_s: start_s + 20.0,
+            label: label.into(),
+            sung: 1.0,
+            loudness_lufs: Some(lufs),
+            ..Section::default()
+        };
+        let sections = [(0.0, "A", -10.0), (20.0, "B", -9.0), (40.0, "A", -13.0)].map(section);
+        let said = |stale: std::ops::Range<f64>| {
+            let remarks = advice(&sections, &[], &Spans::from_iter([stale])).into_iter();
+            Vec::from_iter(remarks.map(|it| (it.start_s, it.db)))
+        };
+        assert_eq!([said(0.0..0.0), said(0.0..60.0)], [[(40.0, Some(-3.0))]; 2]);
+        assert_eq!(said(0.0..40.0), []);
+    }
 }

@@ -58,6 +58,11 @@ pub(super) fn cues(moments: &[Moment]) -> Vec<Row> {
     cues
 }
 
+/// How far the backing's spectrum moves at `at`, between long sides.
+pub(super) fn backing_change_db(moments: &[Moment], at: usize) -> f32 {
+    size(change(moments, at, RESTS[2], |moment| moment.backing))
+}
+
 /// How much `levels` change at each moment, beside how much they usually do, and the most nearby.
 fn novelty<const N: usize>(moments: &[Moment], levels: fn(&Moment) -> [f32; N]) -> Vec<Row> {
     let changes =

@@ -5,19 +5,23 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use crate::measure::spans::TOUCHING_S;
-use crate::results::form::cues::odds;
+use crate::results::form::cues::{backing_change_db, odds};
 use crate::results::form::cuts::{SHORTEST, cuts};
 use crate::results::form::moments::{MOMENT_S, Moment, REACH, place, sung};
 
 /// An edge is drawn from these log odds up, which are low because an edge's are spread over several
 /// moments. The strongest cues are of the voice, so less will do where it rests, and in a piece
 /// that has less of it than `A_SONG`.
-const DRAWN: f32 = -2.0;
+const DRAWN: f32 = -2.25;
 const DRAWN_IN_A_REST: f32 = -3.0;
 const DRAWN_WITH_NO_VOICE: f32 = -4.75;
 const A_SONG: f32 = 0.03;
+/// The cues go by what is usual in the song, which in a drone is next to nothing. So with no voice, an
+/// edge loses up to so much where the backing changes by less than this.
+const STILL: f32 = 8.0;
+const CHANGE_DB: f32 = 2.0;
 /// While the song is still playing, an edge needs so much more, as it will not be moved again.
-const WHILE_PLAYING: f32 = 0.5;
+const WHILE_PLAYING: f32 = 0.75;
 /// One that was drawn goes only if it falls so far short, as when the arrangement is changed.
 const GONE: f32 = 2.5;
 /// In moments: how much must be heard on each side of an edge to judge it.
@@ -152,7 +156,7 @@ impl Edges {
                 gains[around(edge, SHORTEST)].fill(f32::MIN);
             }
             for at in heard.filter(|_| playing_s.is_some()) {
-                gains[at] = if judged.contains(&at) { gains[at] - WHILE_PLAYING } else { f32::MIN };
+                gains[at] = if at < judged.end { gains[at] - WHILE_PLAYING } else { f32::MIN };
             }
             // A section that the user has named or joined is as they want it, once its end is known.
             let is_theirs = |(span, name): &(Range<f64>, Option<&str>)| {
@@ -180,10 +184,11 @@ fn gains(moments: &[Moment]) -> Vec<f32> {
     let is_a_song = sung(moments) >= A_SONG;
     let gain = |(at, odds): (usize, f32)| {
         let near = &moments[at.saturating_sub(HEARD_AROUND)..moments.len().min(at + HEARD_AROUND)];
+        let still = || STILL * (1.0 - backing_change_db(moments, at) / CHANGE_DB).max(0.0);
         match sung(near) {
             A_SONG.. => odds - DRAWN,
-            _ if is_a_song => odds - DRAWN_IN_A_REST,
-            _ => odds - DRAWN_WITH_NO_VOICE,
+            _ if is_a_song => odds - DRAWN_IN_A_REST - still(),
+            _ => odds - DRAWN_WITH_NO_VOICE - still(),
         }
     };
     odds(moments).into_iter().enumerate().map(gain).collect()

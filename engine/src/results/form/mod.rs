@@ -20,12 +20,13 @@ mod weakest;
 use std::borrow::Cow;
 use std::ops::Range;
 
+use crate::measure::spans::Spans;
 use crate::measure::stems::Slice;
 use crate::results::form::edges::Edges;
 use crate::results::form::letters::Letter;
 use crate::results::form::moments::{Moment, moments, place};
 use crate::results::hints;
-use crate::results::report::{Report, Role, Section, Status};
+use crate::results::report::{Report, Section, Status};
 use crate::results::song::Song;
 use crate::signal::framing::HOP_S;
 
@@ -39,6 +40,7 @@ pub struct Form<'a> {
     /// What was heard, with no break for a few seconds that were skipped.
     stretches: Vec<Range<f64>>,
     moments: Vec<Moment>,
+    stale: Spans,
 }
 
 impl Song {
@@ -47,11 +49,16 @@ impl Song {
         let (song, heard) = (self.gated(), self.heard());
         let runs = heard.chunk_by(|before, after| after.start - before.end <= HOP_S);
         let stretches: Vec<_> = runs.map(|run| run[0].start..run[run.len() - 1].end).collect();
-        Form { moments: moments(&song, &stretches), song, stretches }
+        Form { moments: moments(&song, &stretches), song, stretches, stale: Spans::default() }
     }
 }
 
 impl Form<'_> {
+    /// The same, with some of it last heard before the mix was changed.
+    pub fn with_stale(self, stale: Spans) -> Self {
+        Self { stale, ..self }
+    }
+
     /// `edges`, and any more that the song now shows, each where `snap` puts it. None is moved.
     /// While more is to come, `playing_s` is where the newest audio is.
     pub fn find_edges(
@@ -78,7 +85,7 @@ impl Form<'_> {
         if report.status != Status::Scored {
             return;
         }
-        let Self { song, stretches, moments } = self;
+        let Self { song, stretches, moments, stale } = self;
         let stretches = whole.map_or(stretches.clone(), |whole| vec![whole]);
         let parts: Vec<_> = stretches.iter().flat_map(|stretch| edges.divide(stretch)).collect();
         let places = |span: &Range<f64>| place(moments, span.start)..place(moments, span.end);
@@ -88,7 +95,6 @@ impl Form<'_> {
         let section = |((span, name), letter): (&(Range<f64>, Option<&str>), &Letter)| Section {
             label: letter.text(),
             name: name.unwrap_or_default().into(),
-            role: name.and_then(Role::named),
             ..song.figures(span, report.model.as_ref())
         };
         report.sections = parts.iter().zip(&letters).map(section).collect();
@@ -101,9 +107,11 @@ impl Form<'_> {
 
         let is_ours = |kind: &str| advice::KINDS.contains(&kind) || hints::KINDS.contains(&kind);
         report.hints.retain(|hint| !is_ours(&hint.kind));
-        let hints =
-            [advice::advice(&report.sections, &song.slices), hints::hints(&song.slices, report)]
-                .concat();
+        let hints = [
+            advice::advice(&report.sections, &song.slices, stale),
+            hints::hints(&song.slices, report),
+        ]
+        .concat();
         report.hints.splice(..0, hints);
         report.voice_enters_s = report.find_entry(&song.slices);
         report.remark_on_entry(None);

@@ -28,24 +28,26 @@ impl Section {
     }
 }
 
-impl Role {
-    /// The one that a user's name for a section says.
-    pub(super) fn named(name: &str) -> Option<Self> {
-        Some(match family(name)?.as_str() {
-            "intro" => Self::Intro,
-            "verse" => Self::Verse,
-            "chorus" | "refrain" | "hook" => Self::Chorus,
-            "ending" | "outro" | "end" | "coda" => Self::Ending,
-            _ => return None,
-        })
-    }
+/// What a user's name for a section says of its role: one, none as in `Bridge`, or nothing at all.
+fn named(name: &str) -> Option<Option<Role>> {
+    name.to_lowercase().split(|it: char| !it.is_alphabetic()).find_map(|word| match word {
+        "intro" => Some(Some(Role::Intro)),
+        "verse" => Some(Some(Role::Verse)),
+        "chorus" | "refrain" | "hook" => Some(Some(Role::Chorus)),
+        "ending" | "outro" | "end" | "coda" => Some(Some(Role::Ending)),
+        "pre" | "prechorus" | "post" | "bridge" | "middle" | "solo" | "break" | "breakdown"
+        | "interlude" | "instrumental" | "build" | "drop" => Some(None),
+        _ => None,
+    })
 }
 
-/// What `Verse 1` and `verse2` share. The names that a program counts up say nothing of the music.
+/// What `Verse 1a` and `02 verse` share. The names that a program counts up say nothing of the music.
 pub(super) fn family(name: &str) -> Option<String> {
-    const COUNTED: [&str; 8] = ["", "marker", "mark", "cue", "region", "section", "part", "track"];
-    let family = name.trim_end_matches(|it: char| it.is_numeric() || " #_-.".contains(it));
-    let family = family.to_lowercase();
+    const COUNTED: [&str; 7] = ["marker", "mark", "cue", "region", "section", "part", "track"];
+    let name = name.to_lowercase();
+    let mut words =
+        name.split(char::is_numeric).map(|it| it.trim_matches([' ', '#', '_', '-', '.']));
+    let family = words.find(|it| !it.is_empty())?;
     let family = family.trim_start_matches("last ").trim_start_matches("final ");
     (!COUNTED.contains(&family)).then(|| family.into())
 }
@@ -69,29 +71,33 @@ pub(crate) fn body(sections: &[Section]) -> Range<usize> {
     before.count()..sections.len() - after.count()
 }
 
-/// Gives roles to those of `sections` that the user has not named. `has_ended` says that the sound
-/// dies away at their end.
+/// Gives roles to `sections`. One that the user's name says goes for its repeats too. `has_ended` says
+/// that the sound dies away at their end.
 pub(super) fn cast(sections: &mut [Section], letters: &[Letter], has_ended: bool) {
     let mut roles: IndexMap<String, Option<Role>> = IndexMap::new();
-    for section in sections.iter().filter(|section| !section.name.is_empty()) {
-        let role = section.role.filter(|role| matches!(role, Role::Verse | Role::Chorus));
-        roles.insert(section.label.clone(), role);
+    for (section, role) in sections.iter().filter_map(|it| Some((it, named(&it.name)?))) {
+        roles.insert(
+            section.label.clone(),
+            role.filter(|it| matches!(it, Role::Verse | Role::Chorus)),
+        );
     }
     let seconds: f64 = sections.iter().map(Section::seconds).sum();
-    if SONGS_S.contains(&seconds) && roles.values().all(Option::is_none) {
-        for (label, role) in chorus_and_verse(sections, letters) {
+    let heard = SONGS_S.contains(&seconds).then(|| chorus_and_verse(sections, letters));
+    for (label, role) in heard.into_iter().flatten() {
+        if !roles.values().any(|named| *named == Some(role)) {
             roles.entry(label.into()).or_insert(Some(role));
         }
     }
-    for section in sections.iter_mut().filter(|section| section.name.is_empty()) {
-        section.role = roles.get(&section.label).copied().flatten().filter(|_| section.is_sung());
+    for section in sections.iter_mut() {
+        let role = roles.get(&section.label).copied().flatten().filter(|_| section.is_sung());
+        section.role = named(&section.name).unwrap_or(role);
     }
     let (body, last) = (body(sections), sections.len().saturating_sub(1));
     let is_whole =
         seconds >= SONGS_S.start && sections.array_windows().all(|[a, b]| a.end_s == b.start_s);
     for (at, role) in [(0, Role::Intro), (last, Role::Ending)].into_iter().filter(|_| is_whole) {
         let section = &mut sections[at];
-        let is_free = section.name.is_empty() && !section.is_sung() && !body.contains(&at);
+        let is_free = named(&section.name).is_none() && !section.is_sung() && !body.contains(&at);
         if is_free && (role == Role::Intro || has_ended) {
             section.role = Some(role);
         }
@@ -145,5 +151,19 @@ pub(super) fn name(sections: &mut [Section]) {
                     if is_alone { title.trim().into() } else { format!("{title}{number}{part}") };
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_sets_a_role_takes_it_away_or_leaves_it() {
+        let roles = ["Big chorus 2b", "Pre-Chorus", "Big one"].map(named);
+        assert_eq!(roles, [Some(Some(Role::Chorus)), Some(None), None]);
+        let families = ["Verse 1a", "02 - verse", "Last Verse"].map(family);
+        assert!(families.iter().all(|it| it.as_deref() == Some("verse")));
+        assert_eq!(["Marker 12", "7"].map(family), [None, None]);
     }
 }

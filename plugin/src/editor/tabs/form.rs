@@ -8,16 +8,20 @@ use songscore_engine::{Edges, Model, Section};
 use crate::editor::scene::Scene;
 use crate::editor::theme::{self, bold, text};
 use crate::editor::widgets::{
-    DASH, button, column, cut_left, cut_top, describe, placeholder, row, write_within,
+    DASH, button, column, cut_top, describe, placeholder, row, write_within,
 };
 
-const BUTTONS_HEIGHT: f32 = 30.0;
+const BUTTONS_HEIGHT: f32 = 32.0;
 const TITLES_HEIGHT: f32 = 28.0;
 const ROW_HEIGHT: f32 = 17.0;
 const FIELD_WIDTH: f32 = 150.0;
 /// The names get this share of the table, within these widths.
-const NAME_SHARE: f32 = 0.17;
-const NAME_WIDTH: [f32; 2] = [86.0, 320.0];
+const NAME_SHARE: f32 = 0.14;
+const NAME_WIDTH: [f32; 2] = [74.0, 320.0];
+/// The other columns share the rest by the letters of their titles, within these counts.
+const LETTERS: [usize; 2] = [6, 12];
+/// A narrower table leaves it to the map to say where each section is.
+const WIDTH_FOR_PLACES: f32 = 620.0;
 
 pub(super) fn show(ui: &mut Ui, mut rect: Rect, scene: &mut Scene) {
     let Some((report, model)) = scene.report.zip(scene.state.model()) else {
@@ -89,20 +93,26 @@ fn table(
 ) {
     let width = rect.width() - ui.spacing().scroll.allocated_width();
     let name_width = (NAME_SHARE * width).clamp(NAME_WIDTH[0], NAME_WIDTH[1]);
-    let titles = [vec![("From", "")], Section::titles(Some(model))].concat();
-    let pitch = (width - name_width) / titles.len() as f32;
+    // A title of two words takes the unit's line.
+    let has_places = width >= WIDTH_FOR_PLACES;
+    let titles =
+        has_places.then_some(("Starts", "at")).into_iter().chain(Section::titles(Some(model)));
+    let titles: Vec<_> =
+        titles.map(|it| it.0.split_once(' ').filter(|_| it.1.is_empty()).unwrap_or(it)).collect();
+    let letters = |it: &(&str, &str)| it.0.chars().count().clamp(LETTERS[0], LETTERS[1]) as f32;
+    let letter_width = (width - name_width) / titles.iter().map(letters).sum::<f32>();
     let cell = |ui: &Ui, row: Rect, index: usize, words: RichText| {
-        let right = row.left_center() + vec2(name_width + pitch * (index + 1) as f32, 0.0);
-        write_within(ui, right, Align2::RIGHT_CENTER, words, pitch)
+        let right = name_width + letter_width * titles[..=index].iter().map(letters).sum::<f32>();
+        let at = row.left_center() + vec2(right - 2.0, 0.0);
+        write_within(ui, at, Align2::RIGHT_CENTER, words, letter_width * letters(&titles[index]))
     };
     let mut heading = cut_top(&mut rect, TITLES_HEIGHT);
     let upper = cut_top(&mut heading, TITLES_HEIGHT / 2.0);
-    for (index, &(name, unit)) in titles.iter().enumerate() {
-        // A name of two words takes the unit's line.
-        let lines = name.split_once(' ').filter(|_| unit.is_empty()).unwrap_or((name, unit));
-        let place = cell(ui, upper, index, text(lines.0, 10.0, theme::MUTED));
-        cell(ui, heading, index, text(lines.1, 10.0, theme::MUTED));
-        describe(ui, place, name).on_hover_text(name);
+    for (index, &(first, second)) in titles.iter().enumerate() {
+        let place = cell(ui, upper, index, text(first, 10.0, theme::MUTED));
+        cell(ui, heading, index, text(second, 10.0, theme::MUTED));
+        let title = format!("{first} {second}");
+        describe(ui, place, &title).on_hover_text(title);
     }
 
     let mut list = column(ui, rect);
@@ -123,13 +133,16 @@ fn table(
                 }
                 let style = if is_chosen { bold } else { text };
                 let name = section.title().join("  ");
-                let at = cut_left(&mut { row }, name_width).left_center() + vec2(4.0, 0.0);
+                let at = row.left_center() + vec2(4.0, 0.0);
                 let words = style(name.clone(), theme::SMALL, theme::dimension(section.hue()));
                 write_within(ui, at, Align2::LEFT_CENTER, words, name_width - 4.0);
                 let figures =
                     section.cells(Some(model)).into_iter().map(|it| it.unwrap_or(DASH.into()));
-                let cells: Vec<_> =
-                    [scene.ruler.place(section.start_s)].into_iter().chain(figures).collect();
+                let cells: Vec<_> = has_places
+                    .then(|| scene.ruler.place(section.start_s))
+                    .into_iter()
+                    .chain(figures)
+                    .collect();
                 for (index, words) in cells.iter().enumerate() {
                     cell(ui, row, index, style(words.clone(), theme::SMALL, theme::TEXT));
                 }
