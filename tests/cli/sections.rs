@@ -6,6 +6,7 @@ use songscore_tests::{Audio, ffmpeg, json_lines, score, songscore};
 use tempfile::TempDir;
 
 use crate::shelf::Shelf;
+use crate::wave::chunk;
 
 const ADVICE: [&str; 5] = ["weak_chorus", "weak_repeat", "uneven_vocal", "no_build", "late_voice"];
 
@@ -127,25 +128,31 @@ fn a_drone_is_one_section() {
     assert_eq!(report.sections[0].onsets_per_s.map(f32::round), Some(0.0));
 }
 
-/// A `cue ` chunk and a list of its names, each made by `chunk`.
-fn markers(rate: u32, list: [&[u8]; 2], chunk: impl Fn(&[u8], &[u8]) -> Vec<u8>) -> Vec<u8> {
-    let markers =
-        [(7_u32, 15, "Hook 2"), (2, 0, "<b>\x1b"), (3, 5, "hook 1"), (4, 12, ""), (5, 99, "x")];
-    let points = markers.map(|(id, s, _)| [id, 0, 0, 0, 0, s * rate].map(u32::to_le_bytes));
-    let cue = chunk(b"cue ", &[&[5, 0, 0, 0], points.as_flattened().as_flattened()].concat());
-    let labels = markers
-        .map(|(id, _, name)| chunk(b"labl", &[&id.to_le_bytes(), name.as_bytes(), &[0]].concat()));
-    [cue, chunk(list[0], &[list[1], &labels.concat()].concat())].concat()
+/// A `cue ` chunk of ids, seconds and names, and the `list` of those names, each made by `chunk`.
+fn markers(
+    markers: &[(u32, u32, &str)],
+    rate: u32,
+    list: [&[u8]; 2],
+    chunk: impl Fn(&[u8; 4], &[u8]) -> Vec<u8>,
+) -> Vec<u8> {
+    let point = |&(id, s, _): &(u32, u32, &str)| [id, 0, 0, 0, 0, s * rate];
+    let words = [markers.len() as u32].into_iter().chain(markers.iter().flat_map(point));
+    let cue = chunk(b"cue ", &Vec::from_iter(words.flat_map(u32::to_le_bytes)));
+    let label = |(id, _, name): &(u32, u32, &str)| {
+        chunk(b"labl", &[&id.to_le_bytes(), name.as_bytes(), &[0]].concat())
+    };
+    let labels: Vec<_> = markers.iter().map(label).collect();
+    [cue, chunk(list[0].try_into().unwrap(), &[list[1], &labels.concat()].concat())].concat()
 }
 
 #[test]
 fn cue_markers_are_the_sections_in_a_file_a_pipe_and_wave64_and_damaged_ones_are_passed_over() {
     const GUID: &[u8] = b"\xf3\xac\xd3\x11\x8c\xd1\0\xc0\x4f\x8e\xdb\x8a";
     let (folder, song) = (TempDir::new().unwrap(), Audio::demo().cut(0.0..20.0));
-    let short = markers(song.rate, [b"LIST", b"adtl"], |id, body| {
-        [id, &(body.len() as u32).to_le_bytes(), body, &[0][..body.len() % 2]].concat()
-    });
-    let long = markers(song.rate, [b"list", &[b"adtl", GUID].concat()], |id, body| {
+    let places =
+        [(7, 15, "Hook 2"), (2, 0, "<b>\x1b"), (3, 5, "hook 1"), (4, 12, ""), (5, 99, "x")];
+    let short = markers(&places, song.rate, [b"LIST", b"adtl"], chunk);
+    let long = markers(&places, song.rate, [b"list", &[b"adtl", GUID].concat()], |id, body| {
         let size = (24 + body.len() as u64).to_le_bytes();
         [id, GUID, &size, body, &[0; 8][..body.len().wrapping_neg() % 8]].concat()
     });
@@ -171,6 +178,18 @@ fn cue_markers_are_the_sections_in_a_file_a_pipe_and_wave64_and_damaged_ones_are
         assert!(first.label == second.label && first.label != odd.label);
     }
     assert!(of_file(&[&plain, &short[..20]]).sections.iter().all(|it| it.start_s != 5.0));
+}
+
+#[test]
+fn a_marked_chorus_is_set_against_its_marked_verse_with_no_voice_in_either() {
+    let (folder, bars) = (TempDir::new().unwrap(), Audio::long_stems()[1].cut(8.8..17.6));
+    let song = Audio { frames: [bars.frames.clone(), bars.gained(-2.0).frames].concat(), ..bars };
+    let path = song.write(folder.path().join("marked.wav"));
+    let cues = markers(&[(1, 0, "Verse"), (2, 9, "Chorus")], song.rate, [b"LIST", b"adtl"], chunk);
+    std::fs::write(&path, [std::fs::read(&path).unwrap(), cues].concat()).unwrap();
+    let report = score(&path);
+    let [chorus] = advice(&report)[..] else { panic!("{}", Table(&report)) };
+    assert!(chorus.kind == "weak_chorus" && (chorus.db.unwrap() + 2.0).abs() < 0.3, "{chorus:?}");
 }
 
 #[test]

@@ -10,7 +10,7 @@ use crate::shelf::{CLEAN, Shelf};
 
 const UNKNOWN: u32 = u32::MAX;
 
-fn chunk(id: &[u8; 4], body: &[u8]) -> Vec<u8> {
+pub fn chunk(id: &[u8; 4], body: &[u8]) -> Vec<u8> {
     [id, &(body.len() as u32).to_le_bytes(), body, &[0][..body.len() % 2]].concat()
 }
 

@@ -57,9 +57,9 @@ pub(super) fn advice(sections: &[Section], slices: &[Slice], stale: &Spans) -> V
 
 fn remarks(sections: &[Section], slices: &[Slice]) -> Vec<Finding> {
     // A song may well go out on a fade.
-    let sung = sections.iter().rposition(Section::is_sung).map_or(0, |last| last + 1);
-    let fading = sections[..sung].iter().rev().take_while(|it| fades(it, slices)).count();
-    let body = &sections[..sung - fading];
+    let stanzas = sections.iter().rposition(is_a_stanza).map_or(0, |last| last + 1);
+    let fading = sections[..stanzas].iter().rev().take_while(|it| fades(it, slices)).count();
+    let body = &sections[..stanzas - fading];
     let turns: Vec<Turn> =
         body.chunk_by(|a, b| a.label == b.label && a.end_s == b.start_s).collect();
 
@@ -67,7 +67,7 @@ fn remarks(sections: &[Section], slices: &[Slice]) -> Vec<Finding> {
     let mut plainest = IndexMap::<_, Finding>::new();
     for (at, turn) in turns.iter().enumerate() {
         let earlier = &turns[at.saturating_sub(LONG_AGO)..at];
-        for (part, section) in turn.iter().enumerate().filter(|it| it.1.is_sung()) {
+        for (part, section) in turn.iter().enumerate().filter(|it| is_a_stanza(it.1)) {
             let likes = likes(earlier, turn, part);
             let vocal = uneven_vocal(&likes, section);
             let chorus = weak_chorus(earlier, section);
@@ -88,6 +88,11 @@ fn remarks(sections: &[Section], slices: &[Slice]) -> Vec<Finding> {
     plainest.into_values().chain(no_build(&turns, sections)).collect()
 }
 
+/// One that the user calls a verse or a chorus is one, whether or not a voice was heard in it.
+fn is_a_stanza(section: &Section) -> bool {
+    section.is_sung() || matches!(section.role, Some(Role::Verse | Role::Chorus))
+}
+
 /// Whether its backing falls away, before any last chord that cuts it short.
 fn fades(section: &Section, slices: &[Slice]) -> bool {
     let slices = stems::within(slices, &section.span());
@@ -103,7 +108,7 @@ fn likes<'a>(earlier: &[Turn<'a>], turn: Turn<'a>, part: usize) -> Vec<&'a Secti
     let own = &turn[part];
     let is_like = |it: &&Section| {
         let lengths = it.seconds().min(own.seconds()) / it.seconds().max(own.seconds());
-        it.label == own.label && it.is_sung() && lengths >= LIKE_LENGTH
+        it.label == own.label && is_a_stanza(it) && lengths >= LIKE_LENGTH
     };
     let parts = earlier.iter().map(|other| &other[part.min(other.len() - 1)]);
     let likes: Vec<_> = parts.filter(is_like).collect();
@@ -150,7 +155,7 @@ fn weak_chorus(earlier: &[Turn], chorus: &Section) -> Option<Finding> {
     (chorus.role == Some(Role::Chorus)).then_some(())?;
     let before = earlier.iter().flat_map(|turn| turn.iter()).rev();
     let mut since = before.take_while(|it| it.role != chorus.role).peekable();
-    let lead = since.peek().copied().filter(|it| it.is_sung());
+    let lead = since.peek().copied().filter(|it| is_a_stanza(it));
     let verse = since.find(|it| it.role == Some(Role::Verse));
     let (db, how) = sinks(chorus, verse.or(lead)?, QUIETER_LU)?;
     let other = if verse.is_some() { "verse" } else { "section" };
@@ -208,7 +213,7 @@ fn no_build(turns: &[Turn], all: &[Section]) -> Option<Finding> {
     };
     let span = last[0].start_s..last[last.len() - 1].end_s;
     let seconds: f64 = all.iter().map(Section::seconds).sum();
-    let after = all.iter().filter(|it| it.start_s >= span.end && it.is_sung());
+    let after = all.iter().filter(|it| it.start_s >= span.end && is_a_stanza(it));
     let is_last = after.map(Section::seconds).sum::<f64>() <= SUNG_AFTER * seconds;
     let adds_nothing = last.iter().all(|part| first.iter().any(|other| is_same(part, other)));
     let message = "The last chorus adds nothing to the first: their loudness, vocal, width, tone \
