@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use egui::{Align2, Color32, Painter, Pos2, Rangef, Rect, Shape, Stroke, Ui, pos2, remap};
+use egui::{Align2, Painter, Pos2, Rangef, Rect, Shape, Ui, pos2, remap};
 use songscore_engine::{TOUCHING_S, WINDOW_S, Window, plot};
 
 use crate::editor::scene::Scene;
@@ -11,6 +11,8 @@ use crate::editor::widgets::write;
 use crate::state::snapshot::{Origin, Snapshot};
 
 const TICK_SPACING: f32 = 56.0;
+/// About as wide as the pen.
+const COLUMN_WIDTH: f32 = 2.0;
 /// The axis grows by this much at a time, so that the lanes do not creep.
 const GROWTH_S: f64 = 15.0;
 const SHORTEST_S: f64 = 60.0;
@@ -31,7 +33,7 @@ impl<'a> Axis<'a> {
         let (state, timeline) = (scene.state, &scene.state.project.timeline);
         let beside = state.project.beside().filter(|snapshot| snapshot.origin != Origin::Reference);
         let spans = [
-            timeline.song.heard().extent(),
+            scene.overview.heard.extent(),
             timeline.gaps.extent(),
             beside.and_then(Snapshot::extent),
         ];
@@ -80,6 +82,26 @@ impl<'a> Axis<'a> {
         near.map(|(at, y)| pos2(self.place(at, &self.seconds), y)).collect()
     }
 
+    /// The same for a line of values that is drawn by itself. Of the points that share a column,
+    /// only the highest and the lowest can be seen.
+    pub fn line(&self, line: &[(f64, f32)], y: impl Fn(f32) -> f32) -> Vec<Pos2> {
+        let before = |seconds: f64| line.partition_point(|point| point.0 < seconds);
+        let line =
+            &line[before(self.seconds.start - WINDOW_S)..before(self.seconds.end + WINDOW_S)];
+        let ends = line.first().zip(line.last());
+        let width = ends.map_or(0.0, |(first, last)| self.x(last.0) - self.x(first.0));
+        let in_a_column = (COLUMN_WIDTH * line.len() as f32 / width.max(1.0)) as usize;
+        let mut points = Vec::new();
+        for column in line.chunks(in_a_column.max(1)) {
+            let [low, high] = column.iter().fold([column[0]; 2], |[low, high], &it| {
+                [if it.1 < low.1 { it } else { low }, if it.1 > high.1 { it } else { high }]
+            });
+            points.extend(if low.0 < high.0 { [low, high] } else { [high, low] });
+        }
+        points.dedup();
+        self.points(points.into_iter().map(|(at_s, value)| (at_s, y(value))))
+    }
+
     /// One that draws nothing to either side of the plot.
     pub fn painter(&self, painter: &Painter) -> Painter {
         painter.with_clip_rect(Rect::from_x_y_ranges(self.x, Rangef::EVERYTHING))
@@ -106,29 +128,25 @@ impl<'a> Axis<'a> {
         }
     }
 
-    /// Draws `y` of each window as a line: solid for the mix, dashed for a snapshot.
-    pub fn curve(&self, painter: &Painter, of: Curve, y: impl Fn(&Window) -> Option<f32>) {
-        let (windows, offset_s) = match of {
-            Curve::Mix(windows, _) => (windows, 0.0),
-            Curve::Beside(snapshot) => (&snapshot.report.windows[..], snapshot.offset_s),
-        };
+    /// Draws each window's `value` in `snapshot` as a dashed line.
+    pub fn dashed(
+        &self,
+        painter: &Painter,
+        snapshot: &Snapshot,
+        value: impl Fn(&Window) -> Option<f32>,
+        y: impl Fn(f32) -> f32,
+    ) {
         let painter = self.painter(painter);
-        for line in plot::lines(windows, y) {
-            let line = self.points(line.into_iter().map(|(at, y)| (at + offset_s, y)));
-            match of {
-                Curve::Mix(_, color) => {
-                    painter.extend([Shape::line(line, Stroke::new(2.0, color))])
-                }
-                Curve::Beside(_) => {
-                    painter.extend(Shape::dashed_line(&line, (1.5, theme::BESIDE), 5.0, 4.0))
-                }
-            }
+        for mut line in plot::lines(&snapshot.report.windows, value) {
+            line.iter_mut().for_each(|point| point.0 += snapshot.offset_s);
+            let line = self.line(&line, &y);
+            painter.extend(Shape::dashed_line(&line, (1.5, theme::BESIDE), 5.0, 4.0));
         }
     }
 
     /// Dims what was last heard before the mix changed.
     pub fn dim_stale(&self, painter: &Painter, scene: &Scene, y: Rangef) {
-        for stale in scene.state.project.timeline.stale().iter() {
+        for stale in scene.overview.stale.iter() {
             painter.rect_filled(self.rect(stale, y), 0.0, theme::CARD.gamma_multiply(0.55));
         }
     }
@@ -139,10 +157,4 @@ impl<'a> Axis<'a> {
         let under = windows.iter().filter(|w| (self.x(w.start_s)..=self.x(w.end_s)).contains(&x));
         under.min_by(|a, b| distance(a).total_cmp(&distance(b)))
     }
-}
-
-#[derive(Clone, Copy)]
-pub(super) enum Curve<'a> {
-    Mix(&'a [Window], Color32),
-    Beside(&'a Snapshot),
 }

@@ -1,9 +1,9 @@
 //! One dimension's scores over the song.
 
-use egui::{Align2, Color32, Painter, Rect, Ui, pos2, remap_clamp};
+use egui::{Align2, Color32, Painter, Rect, Shape, Ui, pos2, remap_clamp};
 use songscore_engine::{Report, Score, plot};
 
-use crate::editor::axis::{Axis, Curve};
+use crate::editor::axis::Axis;
 use crate::editor::scene::Scene;
 use crate::editor::score_row::ScoreRow;
 use crate::editor::theme::{self, text};
@@ -23,8 +23,10 @@ pub(super) fn show(
         Rect::from_x_y_ranges(axis.x, rect.y_range().shrink(7_f32.min(0.12 * rect.height())));
     let beside =
         axis.beside.filter(|snapshot| !scene.state.is_foreign(snapshot.report.model.as_ref()));
-    let all = windows.iter().chain(beside.iter().flat_map(|snapshot| &snapshot.report.windows));
-    let scores = all.filter_map(|window| window.score(name));
+    let lane = scene.overview.lane(name)?;
+    let others = beside.iter().flat_map(|snapshot| &snapshot.report.windows);
+    let scores = lane.lines.iter().flatten().map(|point| point.1);
+    let scores = scores.chain(others.filter_map(|window| window.score(name)));
     let shown = plot::score_range(scores, dimension.model.scale);
     let y = |value: f32| remap_clamp(value, shown.clone(), plot.bottom()..=plot.top());
 
@@ -37,17 +39,18 @@ pub(super) fn show(
     ] {
         write(ui, pos2(rect.right(), at), anchor, text(plot::figure(*value), size, theme::MUTED));
     }
-    for line in plot::lines(windows, |window| window.score(name)) {
-        band(&axis.painter(&painter), axis, &line, dimension.color, y);
+    for line in &lane.lines {
+        band(&axis.painter(&painter), axis, line, dimension.color, y);
     }
     if let Some(snapshot) = beside {
-        axis.curve(&painter, Curve::Beside(snapshot), |window| Some(y(window.score(name)?.value)));
+        axis.dashed(&painter, snapshot, |window| Some(window.score(name)?.value), y);
     }
-    axis.curve(&painter, Curve::Mix(windows, dimension.color), |window| {
-        Some(y(window.score(name)?.value))
-    });
+    for line in &lane.lines {
+        let values: Vec<_> = line.iter().map(|(at_s, score)| (*at_s, score.value)).collect();
+        axis.painter(&painter).add(Shape::line(axis.line(&values, y), (2.0, dimension.color)));
+    }
     axis.dim_stale(&painter, scene, rect.y_range().shrink(1.0));
-    let weakest = report.weak_spot(name).filter(|_| windows.len() > 2);
+    let weakest = lane.weakest.as_ref();
     if let Some((at_s, score)) = weakest.map(|(window, score)| (window.centre_s(), score))
         && axis.shows(&(at_s..at_s))
     {
@@ -63,7 +66,7 @@ pub(super) fn show(
     let (figure, band) = (dimension.model.figure(score.value), dimension.model.interval(score));
     let remark = match weakest {
         _ if scene.state.project.timeline.is_stale(&window.span()) => " Out of date.",
-        Some((weakest, _)) if std::ptr::eq(weakest, window) => " Its weakest.",
+        Some((weakest, _)) if weakest.span() == window.span() => " Its weakest.",
         _ => "",
     };
     Some(format!("{} {figure} at {place}, in a band of {band}.{remark}", dimension.label))

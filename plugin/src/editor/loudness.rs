@@ -3,14 +3,13 @@
 use egui::{Align2, Rect, ScrollArea, Shape, Stroke, Ui, pos2, remap_clamp};
 use songscore_engine::{Cell, Profile, plot};
 
-use crate::editor::axis::{Axis, Curve};
+use crate::editor::axis::Axis;
 use crate::editor::scene::Scene;
 use crate::editor::theme::{self, bold, text};
 use crate::editor::widgets::{card, column, cut_bottom, cut_left, cut_top, describe, write};
 use crate::editor::{navigation, references, strips};
 
 const SIDE_WIDTH: f32 = 340.0;
-const SHORT_TERM_S: f64 = 3.0;
 /// The plot reaches no further than this under its top.
 const DEPTH_LU: f32 = 24.0;
 const STEP_LU: f32 = 3.0;
@@ -49,8 +48,7 @@ pub(super) fn show(ui: &mut Ui, rect: Rect, scene: &mut Scene) {
 fn plot(ui: &mut Ui, lane: Rect, scene: &Scene, axis: &Axis) -> Option<String> {
     let painter = ui.painter().clone();
     axis.show_grid(&painter, lane.y_range());
-    let song = &scene.state.project.timeline.song;
-    let [brief, short_term] = [Cell::LENGTH_S, SHORT_TERM_S].map(|seconds| song.loudness(seconds));
+    let [brief, short_term] = &scene.overview.loudness;
     let beside = axis.beside.iter().flat_map(|snapshot| &snapshot.report.windows);
     let loudest = brief.iter().flatten().map(|point| point.1).reduce(f32::max);
     let levels = short_term.iter().flatten().map(|point| point.1).chain(loudest);
@@ -67,11 +65,11 @@ fn plot(ui: &mut Ui, lane: Rect, scene: &Scene, axis: &Axis) -> Option<String> {
         write(ui, pos2(axis.x.max + 28.0, y(lufs)), Align2::RIGHT_CENTER, name);
     }
     if let Some(snapshot) = axis.beside {
-        axis.curve(&painter, Curve::Beside(snapshot), |window| window.loudness_lufs.map(y));
+        axis.dashed(&painter, snapshot, |window| window.loudness_lufs, y);
     }
     let faint = Stroke::new(1.0, theme::ACCENT.gamma_multiply(0.35));
-    for (lines, stroke) in [(&brief, faint), (&short_term, Stroke::new(2.0, theme::ACCENT))] {
-        let points = lines.iter().map(|line| axis.points(line.iter().map(|it| (it.0, y(it.1)))));
+    for (lines, stroke) in [(brief, faint), (short_term, Stroke::new(2.0, theme::ACCENT))] {
+        let points = lines.iter().map(|line| axis.line(line, y));
         axis.painter(&painter).extend(points.map(|points| Shape::line(points, stroke)));
     }
     axis.dim_stale(&painter, scene, lane.y_range());

@@ -64,7 +64,7 @@ impl Editor {
             return Vec::new();
         }
         self.shared.jobs.pack();
-        let state = self.shared.store.state();
+        let state = self.shared.store.watch();
         if matches!(state.models.pack, PackState::Unloaded) {
             // Other instances are loading theirs, and this one's turn is to come.
             ui.ctx().request_repaint_after(Duration::from_millis(100));
@@ -82,6 +82,7 @@ impl Editor {
         let mut scene = Scene {
             shared: &self.shared,
             state: &state,
+            overview: timeline.overview(),
             report: advised.as_ref().map_or(timeline.report(), Option::as_deref),
             references: &references,
             figures: selected.as_ref().map_or(timeline.report(), Option::as_deref),

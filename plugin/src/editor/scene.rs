@@ -13,6 +13,7 @@ use crate::editor::memo::{Excerpt, Memo};
 use crate::editor::view::View;
 use crate::jobs::shared::Shared;
 use crate::state::State;
+use crate::state::overview::Overview;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) enum Tab {
@@ -70,6 +71,8 @@ pub(super) struct Scene<'a> {
     pub shared: &'a Shared,
     pub state: &'a State,
     /// Of the timeline.
+    pub overview: &'a Overview,
+    /// Its report, with the references' advice.
     pub report: Option<&'a Report>,
     /// Of the selection, or if there is none, of the timeline.
     pub figures: Option<&'a Report>,
@@ -84,7 +87,7 @@ impl Scene<'_> {
     /// Whether some of what `figures` rest on was last heard before the mix changed.
     pub fn has_stale_figures(&self) -> bool {
         let span = self.open.view.selection.clone().unwrap_or(f64::MIN..f64::MAX);
-        self.state.project.timeline.stale().overlap_s(&span) > TOUCHING_S
+        self.overview.stale.overlap_s(&span) > TOUCHING_S
     }
 
     /// The page of tone has no tabs under it.

@@ -81,10 +81,9 @@ pub(super) fn show(ui: &mut Ui, rect: Rect, scene: &mut Scene) {
 
 /// Brackets the stretch of the song's body that is weakest in the pack's first dimension.
 fn mark_weakest(ui: &mut Ui, lanes: Rect, scene: &Scene, axis: &Axis, model: &Model) {
-    let report = scene.report.filter(|report| report.windows.len() > 2);
-    let Some((report, first)) = report.zip(dimensions(model).next()) else { return };
-    let weakest = report.weak_spot(first.name).filter(|(window, _)| axis.shows(&window.span()));
-    let Some((window, score)) = weakest else { return };
+    let Some(first) = dimensions(model).next() else { return };
+    let weakest = scene.overview.lane(first.name).and_then(|lane| lane.weakest.as_ref());
+    let Some((window, score)) = weakest.filter(|it| axis.shows(&it.0.span())) else { return };
     let band = axis.rect(&window.span(), lanes.y_range());
     ui.painter().rect_filled(band, 0.0, Color32::from_white_alpha(8));
     ui.painter().hline(band.x_range(), band.top(), (2.0, theme::MUTED));

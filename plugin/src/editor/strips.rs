@@ -1,6 +1,8 @@
 //! Under the lanes: where the voice is, where the findings are, what has been heard, and the ruler.
 
-use egui::{Align2, Button, Color32, CursorIcon, FontId, Rangef, Rect, Sense, Ui, pos2, vec2};
+use egui::{
+    Align2, Button, Color32, CursorIcon, FontId, Rangef, Rect, Sense, Shape, Ui, pos2, vec2,
+};
 use songscore_engine::{BRIEF_S, Report, Spans, VocalSource, clock};
 
 use crate::editor::axis::Axis;
@@ -67,9 +69,16 @@ fn caption(
 }
 
 fn bars(ui: &Ui, rect: Rect, axis: &Axis, spans: &Spans, color: Color32) {
-    for span in spans.iter().filter(|span| axis.shows(span)) {
-        ui.painter().rect_filled(axis.rect(span, rect.y_range().shrink(6.0)), 2.0, color);
-    }
+    let in_sight = spans.iter().filter(|span| axis.shows(span));
+    let mut bars: Vec<_> =
+        in_sight.map(|span| axis.rect(span, rect.y_range().shrink(6.0))).collect();
+    // A gap of under a pixel cannot be seen, and an hour has hundreds.
+    bars.dedup_by(|next, last| {
+        let touches = next.left() - last.right() < ui.pixels_per_point().recip();
+        last.max.x = if touches { next.right() } else { last.right() };
+        touches
+    });
+    ui.painter().extend(bars.into_iter().map(|bar| Shape::rect_filled(bar, 2.0, color)));
 }
 
 fn voice(ui: &mut Ui, rect: Rect, scene: &Scene, axis: &Axis) {
@@ -153,11 +162,11 @@ fn link(ui: &mut Ui, rect: Rect, shape: &str, entry: &Entry, scene: &mut Scene) 
 
 fn heard(ui: &mut Ui, rect: Rect, scene: &Scene, axis: &Axis) {
     let (project, timeline) = (&scene.state.project, &scene.state.project.timeline);
-    let (heard, stale) = (timeline.song.heard(), timeline.stale());
+    let (heard, stale) = (&scene.overview.heard, &scene.overview.stale);
     let mut current = heard.clone();
     stale.iter().for_each(|span| current.remove(span));
     bars(ui, rect, axis, &current, theme::FAINT);
-    for (spans, color) in [(&stale, theme::MUTED), (&timeline.gaps, theme::WARNING)] {
+    for (spans, color) in [(stale, theme::MUTED), (&timeline.gaps, theme::WARNING)] {
         for span in spans.iter() {
             hatch(ui.painter(), axis.rect(span, rect.y_range().shrink(5.0)), color);
         }
@@ -169,7 +178,7 @@ fn heard(ui: &mut Ui, rect: Rect, scene: &Scene, axis: &Axis) {
         heard.iter().chain(timeline.gaps.iter()).cloned().chain(bounce.and_then(|b| b.extent()));
     let length_s = known.collect::<Spans>().extent().map_or(0.0, |all| all.end - all.start);
     let mut words = format!("{} of {}", clock(heard.seconds()), clock(length_s));
-    for (spans, remark) in [(&stale, "may be out of date"), (&timeline.gaps, "skipped")] {
+    for (spans, remark) in [(stale, "may be out of date"), (&timeline.gaps, "skipped")] {
         if spans.seconds() >= 0.5 {
             words += &format!(", {} {remark}", clock(spans.seconds()));
         }

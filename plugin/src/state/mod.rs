@@ -5,6 +5,7 @@ pub(crate) mod format;
 pub(crate) mod history;
 pub(crate) mod models;
 pub(crate) mod monitor;
+pub(crate) mod overview;
 pub(crate) mod passes;
 pub(crate) mod project;
 pub(crate) mod render;

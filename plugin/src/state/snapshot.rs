@@ -66,7 +66,7 @@ impl Snapshot {
     pub fn of(name: String, timeline: &Timeline) -> Option<Self> {
         Some(Self {
             song: Some(Arc::new(timeline.song.within(&timeline.current).kept())),
-            is_stale: !timeline.stale().is_empty(),
+            is_stale: !timeline.overview().stale.is_empty(),
             ..Self::new(name, Origin::Timeline, timeline.report()?.clone(), 0.0)
         })
     }

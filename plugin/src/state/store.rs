@@ -1,6 +1,8 @@
 //! The one lock around the state, and saving and loading through it.
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use parking_lot::{Mutex, RwLock};
 
@@ -11,8 +13,12 @@ use crate::state::monitor::Activity;
 
 /// One instance's state, for every thread but the audio thread.
 pub struct Store {
-    /// Locked only to change it or to clone the `Arc`, never while a model runs.
+    /// Locked only to clone or swap the `Arc`, so the editor never waits to draw it.
     state: Mutex<Arc<State>>,
+    /// Held while a copy of it is changed, and never while a model runs.
+    turn: Mutex<()>,
+    /// Whether the editor has drawn the timeline since that last changed.
+    is_watched: AtomicBool,
     controls: Arc<Controls>,
     /// Called, on any thread, when a project that was saved has changed.
     pub(crate) on_unsaved: RwLock<Option<Box<dyn Fn() + Send + Sync>>>,
@@ -20,7 +26,8 @@ pub struct Store {
 
 impl Store {
     pub(crate) fn new(controls: Arc<Controls>) -> Self {
-        Self { state: Mutex::default(), controls, on_unsaved: RwLock::default() }
+        let (state, turn, is_watched, on_unsaved) = Default::default();
+        Self { state, turn, is_watched, controls, on_unsaved }
     }
 
     /// What the project remembers.
@@ -64,12 +71,22 @@ impl Store {
         self.state.lock().clone()
     }
 
+    /// The state, for the editor. Whoever next changes the timeline then works out its overview too.
+    pub(crate) fn watch(&self) -> Arc<State> {
+        self.is_watched.store(true, Relaxed);
+        self.state()
+    }
+
     pub(crate) fn update<T>(&self, change: impl FnOnce(&mut State) -> T) -> T {
-        let mut state = self.state.lock();
-        let was_saved = !state.is_unsaved;
-        let result = change(Arc::make_mut(&mut state));
-        let is_news = was_saved && state.is_unsaved;
-        drop(state);
+        let (turn, old) = (self.turn.lock(), self.state());
+        let mut state = State::clone(&old);
+        let result = change(&mut state);
+        let (is_news, timeline) = (!old.is_unsaved && state.is_unsaved, &state.project.timeline);
+        if !Arc::ptr_eq(timeline, &old.project.timeline) && self.is_watched.swap(false, Relaxed) {
+            timeline.overview();
+        }
+        *self.state.lock() = Arc::new(state);
+        drop(turn);
         self.controls.request_repaint();
         if is_news {
             self.on_unsaved.read_recursive().iter().for_each(|call| call());

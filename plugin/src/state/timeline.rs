@@ -9,6 +9,8 @@ use songscore_engine::{
     Window, rank,
 };
 
+use crate::state::overview::Overview;
+
 /// While a take plays, a tone or a ring is not named from less than this: the next notes may undo it.
 const SETTLED_S: f64 = 30.0;
 
@@ -27,14 +29,14 @@ pub(crate) struct Timeline {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub edges: Option<Edges>,
     #[serde(skip)]
-    report: OnceLock<Option<Report>>,
+    overview: OnceLock<Overview>,
 }
 
 impl Timeline {
-    /// The only way to change one, because its report must then be made again.
+    /// The only way to change one, because its overview must then be made again.
     pub fn edit(timeline: &mut Arc<Self>) -> &mut Self {
         let timeline = Arc::make_mut(timeline);
-        timeline.report.take();
+        timeline.overview.take();
         timeline
     }
 
@@ -43,13 +45,18 @@ impl Timeline {
         Some(&self.legend.as_ref().filter(|_| !self.song.windows.is_empty())?.model)
     }
 
-    /// There is none until something has been heard. It is worked out when it is first asked for.
+    /// There is none until something has been heard.
     pub fn report(&self) -> Option<&Report> {
-        let make = || {
+        self.overview().report.as_ref()
+    }
+
+    /// It is worked out when it is first asked for, so not while the timeline is being edited.
+    pub fn overview(&self) -> &Overview {
+        let report = |stale: &Spans| {
             let legend = self.legend.as_ref().filter(|_| !self.song.windows.is_empty())?;
             let mut report = self.song.report_with(legend, self.findings.clone());
-            self.song.form().with_stale(self.stale()).divide(&self.edges(), None, &mut report);
-            let stale = self.stale().seconds();
+            self.song.form().with_stale(stale.clone()).divide(&self.edges(), None, &mut report);
+            let stale = stale.seconds();
             if stale > 0.0 {
                 let warning = format!("{stale:.0} s were last heard before the mix was changed.");
                 report.warnings.push(warning);
@@ -60,7 +67,10 @@ impl Timeline {
             }
             Some(report)
         };
-        self.report.get_or_init(make).as_ref()
+        self.overview.get_or_init(|| {
+            let stale = self.stale();
+            Overview::new(&self.song, stale.clone(), report(&stale))
+        })
     }
 
     /// Between its sections.
@@ -76,7 +86,7 @@ impl Timeline {
     }
 
     /// What was last heard before the mix changed elsewhere.
-    pub fn stale(&self) -> Spans {
+    fn stale(&self) -> Spans {
         let mut stale = self.song.heard();
         self.current.iter().for_each(|span| stale.remove(span));
         // A replay's tail is scored only from this length on, so less would never go away.
@@ -85,8 +95,12 @@ impl Timeline {
 
     /// Whether half of `span`, or more, may be out of date.
     pub fn is_stale(&self, span: &Range<f64>) -> bool {
+        self.is_among(&self.overview().stale, span)
+    }
+
+    fn is_among(&self, stale: &Spans, span: &Range<f64>) -> bool {
         if span.end - span.start < HOP_S / 2.0 {
-            return !self.current.holds(span.start) && self.stale().holds(span.start);
+            return !self.current.holds(span.start) && stale.holds(span.start);
         }
         self.current.overlap_s(span) < (span.end - span.start) / 2.0 + TOUCHING_S
     }
@@ -98,7 +112,8 @@ impl Timeline {
     /// windows agree: a share of a song that is still growing would come and go.
     pub fn update_findings(&mut self, is_playing: bool) {
         let Some(Legend { faults, .. }) = &self.legend else { return };
-        let is_current = |window: &Window| !self.is_stale(&window.span());
+        let out_of_date = self.stale();
+        let is_current = |window: &Window| !self.is_among(&out_of_date, &window.span());
         let has = |list: &[Finding], finding: &Finding| {
             list.iter().any(|other| other.touches(&finding.kind, &finding.span()))
         };
@@ -128,18 +143,17 @@ impl Timeline {
             }
         }
 
-        let stale = self.stale();
         let is_sure = |found: &Finding| {
             let is_a_fact =
                 MEASURED_KINDS.contains(&found.kind.as_str()) && found.kind != "resonance";
             !is_playing || is_a_fact || found.end_s - found.start_s >= SETTLED_S
         };
-        let measured = self.song.measured_findings(|at_s| !stale.holds(at_s)).into_iter();
+        let measured = self.song.measured_findings(|at_s| !out_of_date.holds(at_s)).into_iter();
         findings.extend(measured.filter(|found| is_sure(found) || has(&self.findings, found)));
-        let measured = self.song.measured_findings(|at_s| stale.holds(at_s)).into_iter();
+        let measured = self.song.measured_findings(|at_s| out_of_date.holds(at_s)).into_iter();
         findings.extend(measured.filter(|found| has(&self.findings, found)));
         rank(&mut findings);
-        findings.sort_by_cached_key(|finding| self.is_stale(&finding.span()));
+        findings.sort_by_cached_key(|finding| self.is_among(&out_of_date, &finding.span()));
         self.findings = findings;
     }
 }

@@ -20,7 +20,7 @@ pub(super) fn show(ui: &mut Ui, mut rect: Rect, scene: &Scene) {
 
     let ui = &mut column(ui, rect);
     let (words, color) = match verdict(scene) {
-        Some(Delivery { verdict, .. }) if !scene.state.project.timeline.stale().is_empty() => {
+        Some(Delivery { verdict, .. }) if !scene.overview.stale.is_empty() => {
             (format!("Partly out of date. {verdict}"), theme::STALE)
         }
         Some(Delivery { passed: true, verdict, .. }) => (verdict, theme::GOOD),

@@ -1,10 +1,10 @@
 //! The vocal against the backing: their balance over the song, and their spectra.
 
-use egui::{Align2, Rect, Ui, pos2, remap};
+use egui::{Align2, Rect, Shape, Ui, pos2, remap};
 use songscore_engine::{Report, plot, signed};
 
 use crate::audio::controls::Switch;
-use crate::editor::axis::{self, Axis};
+use crate::editor::axis::Axis;
 use crate::editor::band_plot::{BandPlot, Curve, Pen};
 use crate::editor::scene::Scene;
 use crate::editor::theme::{self, text};
@@ -75,13 +75,11 @@ fn balance(ui: &mut Ui, mut rect: Rect, scene: &Scene, report: &Report) {
             text(signed(lu, 0), 11.0, theme::MUTED),
         );
     }
-    for curve in axis
-        .beside
-        .map(axis::Curve::Beside)
-        .into_iter()
-        .chain([axis::Curve::Mix(&report.windows, theme::VOICE)])
-    {
-        axis.curve(&painter, curve, |window| plot::vocal_balance(window).map(y));
+    if let Some(snapshot) = axis.beside {
+        axis.dashed(&painter, snapshot, plot::vocal_balance, y);
+    }
+    for line in plot::lines(&report.windows, plot::vocal_balance) {
+        axis.painter(&painter).add(Shape::line(axis.line(&line, y), (2.0, theme::VOICE)));
     }
     axis.dim_stale(&painter, scene, rect.y_range());
 
