@@ -94,9 +94,9 @@ impl From<Report> for Row {
 impl Job for Scoring<'_> {
     type Outcome = Row;
 
-    fn work(&self, path: &Path, mut follow: impl FnMut(&Decoder) -> ControlFlow<(), usize>) -> Row {
+    fn work(&self, path: &Path, follow: impl FnMut(&Decoder) -> ControlFlow<(), usize>) -> Row {
         let vocals = self.arguments.vocals.as_deref();
-        let report = score_file(self.pack, path, vocals, |file| follow(file).map_continue(drop));
+        let report = score_file(self.pack, path, vocals, follow);
         self.row(report)
     }
 

@@ -3,6 +3,8 @@
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 use std::thread;
 
 use crossbeam::channel;
@@ -17,11 +19,12 @@ pub fn score_all(pack: &Arc<Pack>, paths: impl IntoIterator<Item = PathBuf>) -> 
     paths.into_iter().flat_map(files_of).enumerate().for_each(|input| _ = sender.send(input));
     let (bar, cores) =
         (progress::bar(queue.len()), thread::available_parallelism().map_or(1, usize::from));
+    let busy = AtomicUsize::new(cores);
     let score = |path: PathBuf| {
         let mut progress = FileProgress::new(&bar).named(&path);
         score_file(pack, &path, None, |file| {
             progress.follow(file);
-            ControlFlow::Continue(())
+            ControlFlow::Continue(cores / busy.load(Relaxed))
         })
     };
     let failed = |(path, cause): (PathBuf, String)| Report {
@@ -29,7 +32,11 @@ pub fn score_all(pack: &Arc<Pack>, paths: impl IntoIterator<Item = PathBuf>) -> 
         ..Report::failed(Some(pack.model()), &cause)
     };
     let work = || -> Vec<_> {
-        queue.try_iter().map(|(number, input)| (number, input.map_or_else(failed, score))).collect()
+        let report =
+            |(number, input): (_, Result<_, _>)| (number, input.map_or_else(failed, score));
+        let reports = queue.try_iter().map(report).collect();
+        busy.fetch_sub(1, Relaxed);
+        reports
     };
     let mut reports: Vec<_> = thread::scope(|scope| {
         let workers: Vec<_> = (0..cores).map(|_| scope.spawn(work)).collect();

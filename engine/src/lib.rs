@@ -7,6 +7,8 @@
 //!               └> resample > 2.5 s chunks > separator > encoder > 10 s windows > scorer > Eq. 11
 //! ```
 //!
+//! For a file or a bounce, all from the separator on can run on a second thread.
+//!
 //! On the way it fills a [`Song`], from which the report follows. The plugin's timeline is a `Song`
 //! too, put together from many takes.
 //!
@@ -32,7 +34,7 @@ pub use decode::downmix::Speaker;
 pub use decode::folders::{Found, search_folder};
 pub use decode::paths::{allowed_name, escaped, is_audio, is_hidden, path_text, reachable};
 pub use error::{Error, Limit, Result, catch_panic, guarded};
-pub use inference::device::{Device, run_in_a_host};
+pub use inference::device::{Device, Spawn, run_in_a_host};
 pub use inference::interrupt::interrupt;
 pub use inference::legend::{Fault, Legend, Model};
 pub use inference::pack::manifest::{Dimension, Manifest};

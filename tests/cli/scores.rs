@@ -85,3 +85,19 @@ fn correlation_runs_from_mono_to_cancelling() {
         |gain: f32| song.map(|[l, _]| [l, gain * l]).score().meters.stereo_correlation;
     assert_eq!([0.5, -1.0, 0.0].map(correlation), [Some(1.0), Some(-1.0), None]);
 }
+
+#[test]
+fn a_second_thread_changes_no_digit() {
+    let folder = tempfile::tempdir().unwrap();
+    let [vocals, backing] = Audio::long_stems().map(|stem| stem.cut(55.0..76.3).padded(1, 6));
+    let twice = |it: &Audio| Audio { frames: it.frames.repeat(2), rate: it.rate };
+    let mix = twice(&backing.plus(&vocals, 1.0)).write(folder.path().join("mix.wav"));
+    let bus = twice(&vocals).write(folder.path().join("bus.wav"));
+    for options in [&[][..], &["--vocals".as_ref(), bus.as_os_str()]] {
+        let [one, two] = ["1", "2"].map(|threads| {
+            let mut score = songscore_tests::songscore(["score", "--json", "--threads", threads]);
+            score.args(options).arg(&mix).output().unwrap()
+        });
+        assert!(one.status.success() && one.stdout == two.stdout);
+    }
+}

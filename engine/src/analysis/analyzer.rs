@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
-use crate::analysis::scoring;
+use crate::analysis::cutting::Cutter;
+use crate::analysis::relay::Relay;
+use crate::analysis::scoring::{self, Verdict};
 use crate::analysis::take::Take;
-use crate::analysis::windows::{EncodedChunk, Windower};
+use crate::analysis::windows::EncodedChunk;
 use crate::error::Result;
 use crate::inference::pack::Pack;
 use crate::measure::spans::TOUCHING_S;
@@ -15,14 +17,17 @@ use crate::results::gate::Gate;
 use crate::results::report::{Report, Scores, Status, Window};
 use crate::results::song::Song;
 use crate::signal::frame::Frame;
-use crate::signal::framing::{CHUNKS_PER_WINDOW, SHORTEST_S, WINDOW_S};
+use crate::signal::framing::{CHUNKS_PER_HOP, CHUNKS_PER_WINDOW, SHORTEST_S, WINDOW_S};
 
-/// Analyses one unbroken stretch of audio. The block sizes make no difference to the result, and
-/// neither does silence at either end, except that times count from the first frame pushed.
+/// Analyses one unbroken stretch of audio. Block sizes and threads make no difference to the
+/// result, and neither does silence at either end, except that times count from the first frame pushed.
 pub struct Analyzer {
     pack: Arc<Pack>,
     take: Take,
-    windower: Windower,
+    cutter: Cutter,
+    relay: Relay,
+    /// How many it may have. There is no number in live play, where no chunk waits for another.
+    threads: Option<usize>,
     /// What the listener heard just before this take, if it is the next pass of a loop.
     before: Vec<EncodedChunk>,
     /// Where the last reading ended.
@@ -44,7 +49,9 @@ impl Analyzer {
     /// An analyzer for audio at `rate` Hz. With `has_bus`, each push brings the vocal bus too.
     pub fn new(pack: Arc<Pack>, rate: u32, has_bus: bool) -> Result<Self> {
         Ok(Self {
-            windower: Windower::new(pack.clone(), rate, has_bus)?,
+            cutter: Cutter::new(&pack, rate, has_bus)?,
+            relay: Relay::new(pack.clone()),
+            threads: None,
             take: Take::new(rate)?,
             before: Vec::new(),
             read_s: 0.0,
@@ -52,12 +59,24 @@ impl Analyzer {
         })
     }
 
+    /// For a file or a bounce, which wants no reading and only its end soon. From now on a GPU is
+    /// given batches. With two `threads` or more, the graphs run on a second one.
+    pub fn hurry(&mut self, threads: usize) {
+        self.threads = Some(threads);
+    }
+
+    /// For a take of which only the windows are wanted: its song gets no further cells.
+    pub fn stop_metering(&mut self) {
+        self.take.is_metered = false;
+    }
+
     /// Hears more audio, and the vocal bus under it, which is silent where it is too short. The
-    /// models run here, whenever 2.5 s are complete.
+    /// models run whenever 2.5 s are complete, unless it is in a hurry.
     pub fn push(&mut self, frames: &[Frame], bus: &[Frame]) -> Result<()> {
-        let Self { pack, take, windower, .. } = self;
+        let (size, aside) = self.pace();
+        let Self { take, cutter, relay, .. } = self;
         take.push(frames, bus, |song, frames, bus| {
-            windower.push(frames, bus, |chunks| add(song, pack, chunks))
+            cutter.push(frames, bus, size, |batch| relay.hear(batch, aside).map(|it| add(song, it)))
         })
     }
 
@@ -76,14 +95,18 @@ impl Analyzer {
         &self.take.song
     }
 
+    pub(crate) fn into_song(self) -> Song {
+        self.take.song
+    }
+
     /// Scores the newest 10 s, unless that has been done or they are too short. An encoder that
     /// hears whole windows is too slow for that, so there the newest window is the reading.
     pub fn reading(&mut self) -> Result<Option<Reading>> {
+        let chunk_end_s = self.relay.recent().last().map_or(0.0, |chunk| chunk.end_s);
         let last_window = self.take.song.windows.last();
         let lead_s = self.take.song.lead_s;
         let window_end_s = last_window.map_or(0.0, |window| window.end_s - lead_s);
         let is_by_window = self.pack.manifest().waveform().is_some();
-        let chunk_end_s = self.windower.recent().last().map_or(0.0, |chunk| chunk.end_s);
         let end_s = if is_by_window { window_end_s } else { chunk_end_s };
         if end_s <= self.read_s || (end_s < SHORTEST_S && self.before.is_empty()) {
             return Ok(None);
@@ -98,7 +121,8 @@ impl Analyzer {
             }
             None => {
                 let chunks = self.newest();
-                score(&self.pack, &chunks, 0.0)?
+                let Verdict { window, slices } = scoring::score(&self.pack, &[chunks])?.remove(0);
+                (window, slices)
             }
         };
         let passes = Gate::new(&self.take.song.windows, &[]).passes(&window);
@@ -107,67 +131,68 @@ impl Analyzer {
         Ok(Some(Reading { scores, vocal_balance_lu, spectra: Spectra::of(&slices) }))
     }
 
-    /// Ends the take. Nothing may be pushed after this.
+    /// Ends the take, which scores its last windows. Nothing may be pushed after this.
+    pub fn end(&mut self) -> Result<()> {
+        let (size, _) = self.pace();
+        let Self { take, cutter, relay, .. } = self;
+        take.end();
+        cutter.finish(size, |batch| relay.hear(batch, false).map(|it| add(&mut take.song, it)))
+    }
+
+    /// The same, with the report.
     pub fn finish(&mut self) -> Result<Report> {
         self.finish_between(None)
     }
 
     /// The same, with the sections between `edges` if they are known.
     pub(crate) fn finish_between(&mut self, edges: Option<Edges>) -> Result<Report> {
-        let Self { pack, take, windower, .. } = self;
-        windower.finish(|chunks| add(&mut take.song, pack, chunks))?;
-        let mut report = take.finish(|song| song.report(&pack.legend()));
+        self.end()?;
+        let (mut report, form) = (self.report(), self.take.song.form());
+        let edges = edges.unwrap_or_else(|| form.find_edges(Edges::default(), None, |at_s| at_s));
+        form.divide(&edges, Some(0.0..report.duration_s), &mut report);
+        Ok(report)
+    }
+
+    /// Of a take that has ended, with no sections yet.
+    pub fn report(&self) -> Report {
+        let Self { pack, take, .. } = self;
+        let mut report = take.report(|song| song.report(&pack.legend()));
         let is_sound = report.meters.integrated_lufs.is_some()
             || (report.windows.is_empty() && take.has_sound());
         if report.status == Status::Silent && is_sound {
             report.status = Status::TooShort;
         }
-        let form = take.song.form();
-        let edges = edges.unwrap_or_else(|| form.find_edges(Edges::default(), None, |at_s| at_s));
-        form.divide(&edges, Some(0.0..report.duration_s), &mut report);
         report.warnings.extend(pack.device_note());
-        Ok(report)
+        report
+    }
+
+    /// How many chunks go to the graphs together, and whether those run on a second thread.
+    fn pace(&self) -> (usize, bool) {
+        match (self.threads, self.pack.batch()) {
+            (Some(_), Some(size)) => (size, true),
+            // Each of these batches completes a window, so all take about as long.
+            (Some(2..), None) => (CHUNKS_PER_HOP, true),
+            _ => (1, false),
+        }
     }
 
     fn newest(&mut self) -> Vec<EncodedChunk> {
-        let chunks = [&self.before, self.windower.recent()].concat();
+        let chunks = [self.before.clone(), self.relay.recent()].concat();
         chunks[chunks.len().saturating_sub(CHUNKS_PER_WINDOW)..].to_vec()
     }
 }
 
-/// The window of `chunks`, `lead_s` later than they say, and its slices unless it has no score.
-fn score(pack: &Pack, chunks: &[EncodedChunk], lead_s: f64) -> Result<(Window, Vec<Slice>)> {
-    let scoring::Verdict { window, voices } = scoring::score(pack, chunks)?;
-    let slices = chunks.iter().zip(voices).filter_map(|(chunk, voice)| {
-        let encoding = chunk.encoding.as_ref().filter(|_| window.is_scored())?;
-        Some(Slice {
-            start_s: chunk.start_s + lead_s,
-            end_s: chunk.end_s + lead_s,
-            voiced: voice.is_sung,
-            voice: voice.frames,
-            stems: encoding.stems.clone(),
-            tags: encoding.tags.iter().map(|tag| (tag * 255.0).round() as u8).collect(),
-        })
-    });
-    let slices: Vec<_> = slices.collect();
-    let window = Window {
-        loudness_lufs: stems::loudness_lufs(&slices),
-        vocal_balance_lu: stems::vocal_balance_lu(&slices),
-        ..window.shifted(lead_s)
-    };
-    Ok((window, slices))
-}
-
 /// Windows overlap. Each chunk is kept once.
-fn add(song: &mut Song, pack: &Pack, chunks: &[EncodedChunk]) -> Result<()> {
-    let (window, slices) = score(pack, chunks, song.lead_s)?;
-    song.windows.push(window);
-    for slice in slices {
-        let mut recent = song.slices.iter_mut().rev().take(CHUNKS_PER_WINDOW);
-        match recent.find(|kept| kept.start_s == slice.start_s) {
-            Some(kept) => kept.add_voice_of(slice),
-            None => song.slices.push(slice),
+fn add(song: &mut Song, verdicts: Vec<Verdict>) {
+    for Verdict { window, slices } in verdicts {
+        song.windows.push(window.shifted(song.lead_s));
+        for slice in slices {
+            let (start_s, end_s) = (slice.start_s + song.lead_s, slice.end_s + song.lead_s);
+            let mut recent = song.slices.iter_mut().rev().take(CHUNKS_PER_WINDOW);
+            match recent.find(|kept| kept.start_s == start_s) {
+                Some(kept) => kept.add_voice_of(slice),
+                None => song.slices.push(Slice { start_s, end_s, ..slice }),
+            }
         }
     }
-    Ok(())
 }

@@ -29,7 +29,7 @@ impl Evidence {
         let mut take = Take::new(rate)?;
         take.metering.inspector().into_iter().for_each(|it| it.suspects = Some(Vec::new()));
         take.push(frames, &[], |_, _, _| Ok(()))?;
-        take.metering.finish(&mut take.song.cells);
+        take.end();
         let clicks =
             take.metering.inspector().and_then(|it| it.suspects.take()).unwrap_or_default();
         let in_the_file = |it: Suspect| Suspect { at: it.at + take.song.lead_s, ..it };

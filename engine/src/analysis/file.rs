@@ -1,5 +1,6 @@
 //! From a file's path to its report.
 
+use std::cell::Cell;
 use std::ops::{ControlFlow, Range};
 use std::path::Path;
 use std::sync::Arc;
@@ -21,72 +22,61 @@ use crate::signal::resample::Resampler;
 pub(crate) const WHOLE: Range<f64> = 0.0..f64::INFINITY;
 
 /// Scores the file at `path`, with its vocal bus in `vocals` if there is one. Any failure is in the
-/// report. `follow` is shown the file as it is read, and can stop the work.
+/// report. `follow` is shown the file as it is read. It can stop the work, and otherwise says how
+/// many threads this file may have for now.
 pub fn score_file(
     pack: &Arc<Pack>,
     path: &Path,
     vocals: Option<&Path>,
-    follow: impl FnMut(&Decoder) -> ControlFlow<()>,
+    follow: impl FnMut(&Decoder) -> ControlFlow<(), usize>,
 ) -> Report {
-    let report = guarded(|| analyse(pack, path, vocals, follow))
-        .unwrap_or_else(|cause| Report::failed(Some(pack.model()), &cause));
+    let report = guarded(|| Ok(score_spans(pack, path, vocals, &[WHOLE], follow)?.remove(0).0))
+        .unwrap_or_else(|cause: Error| Report::failed(Some(pack.model()), &cause));
     Report { file: Some(path_text(path)), ..report }
 }
 
-fn analyse(
-    pack: &Arc<Pack>,
-    path: &Path,
-    vocals: Option<&Path>,
-    follow: impl FnMut(&Decoder) -> ControlFlow<()>,
-) -> Result<Report> {
-    let of_vocals = |cause| Error::Vocals(Box::new(cause));
-    let mut file = Decoder::open(path)?;
-    let mut analyzer = Analyzer::new(pack.clone(), file.rate(), vocals.is_some())?;
-    let mut bus =
-        vocals.map(|path| VocalFile::open(path, file.rate())).transpose().map_err(of_vocals)?;
-    let push = |frames: &[Frame]| {
-        let under =
-            bus.as_mut().map(|bus| bus.read(frames.len())).transpose().map_err(of_vocals)?;
-        analyzer.push(frames, &under.unwrap_or_default())
-    };
-    let channels = read(&mut file, push, follow)?;
-    let mut report = finish(&mut analyzer, &file)?;
-    describe(&file, channels, analyzer.song(), &mut report);
-    if let Some(loss) = bus.map(VocalFile::loss).transpose().map_err(of_vocals)?.flatten() {
-        report.incomplete = true;
-        report.warnings.push(format!("The vocals are incomplete. {loss}"));
-    }
-    Ok(report)
-}
-
-/// Scores each of `spans` of the file at `path`, as if all the rest were silent.
+/// Scores each of `spans` of the file at `path`, as if all the rest were silent. The first report
+/// has what only the file can tell.
 pub(crate) fn score_spans(
     pack: &Arc<Pack>,
     path: &Path,
+    vocals: Option<&Path>,
     spans: &[Range<f64>],
-    follow: impl FnMut(&Decoder) -> ControlFlow<()>,
+    mut follow: impl FnMut(&Decoder) -> ControlFlow<(), usize>,
 ) -> Result<Vec<(Report, Song)>> {
+    let of_vocals = |cause| Error::Vocals(Box::new(cause));
     let mut file = Decoder::open(path)?;
-    let (rate, mut position) = (file.rate(), 0);
-    let analyzers = spans.iter().map(|_| Analyzer::new(pack.clone(), rate, false));
+    let (rate, mut position, threads) = (file.rate(), 0, Cell::new(1));
+    let analyzers = spans.iter().map(|_| Analyzer::new(pack.clone(), rate, vocals.is_some()));
     let mut analyzers = analyzers.collect::<Result<Vec<_>>>()?;
+    let mut bus = vocals.map(|path| VocalFile::open(path, rate)).transpose().map_err(of_vocals)?;
     let push = |frames: &[Frame]| {
+        let under =
+            bus.as_mut().map(|bus| bus.read(frames.len())).transpose().map_err(of_vocals)?;
         for (analyzer, span) in analyzers.iter_mut().zip(spans) {
             let [before, inside, after] = split(frames, position, span, rate);
+            analyzer.hurry(threads.get());
             analyzer.push_silence(before.len() as u64);
             if !inside.is_empty() {
-                analyzer.push(inside, &[])?;
+                analyzer.push(
+                    inside,
+                    split(under.as_deref().unwrap_or(&[]), position, span, rate)[1],
+                )?;
             }
             analyzer.push_silence(after.len() as u64);
         }
         position += frames.len() as u64;
         Ok(())
     };
-    let channels = read(&mut file, push, follow)?;
-    let finish = |mut it: Analyzer| Ok((finish(&mut it, &file)?, it.song().clone()));
+    let channels = read(&mut file, push, |file| follow(file).map_continue(|it| threads.set(it)))?;
+    let finish = |mut it: Analyzer| Ok((finish(&mut it, &file)?, it.into_song()));
     let mut heard = analyzers.into_iter().map(finish).collect::<Result<Vec<_>>>()?;
     if let Some((report, song)) = heard.first_mut() {
         describe(&file, channels, song, report);
+        if let Some(loss) = bus.map(VocalFile::loss).transpose().map_err(of_vocals)?.flatten() {
+            report.incomplete = true;
+            report.warnings.push(format!("The vocals are incomplete. {loss}"));
+        }
     }
     Ok(heard)
 }
@@ -105,13 +95,14 @@ pub(crate) fn split<'a>(
 }
 
 /// The meters and the measured findings of the file at `path`, with no pack. Otherwise it is as
-/// [`score_file`] is.
+/// [`score_file`] is, on one thread.
 pub fn check_file(path: &Path, follow: impl FnMut(&Decoder) -> ControlFlow<()>) -> Report {
     let check = || {
         let mut file = Decoder::open(path)?;
         let mut take = Take::new(file.rate())?;
         let channels = read(&mut file, |frames| take.push(frames, &[], |_, _, _| Ok(())), follow)?;
-        let mut report = take.finish(Song::check);
+        take.end();
+        let mut report = take.report(Song::check);
         describe(&file, channels, &take.song, &mut report);
         Ok(report)
     };

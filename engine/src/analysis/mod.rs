@@ -2,9 +2,12 @@
 
 pub(crate) mod analyzer;
 mod channels;
+mod cutting;
 mod encoding;
 pub(crate) mod evidence;
 pub(crate) mod file;
+mod preparing;
+mod relay;
 pub(crate) mod scorer_input;
 mod scoring;
 pub(crate) mod separate;

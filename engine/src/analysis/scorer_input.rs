@@ -4,6 +4,7 @@ use std::ops::ControlFlow;
 use std::path::Path;
 use std::sync::Arc;
 
+use crate::analysis::cutting::{Batch, Cutter};
 use crate::analysis::encoding::Encoding;
 use crate::analysis::windows::{EncodedChunk, Windower};
 use crate::decode::Decoder;
@@ -105,15 +106,19 @@ pub fn scorer_inputs(
 ) -> Result<Vec<ScorerInput>> {
     guarded(|| {
         let mut file = Decoder::open(path)?;
-        let mut windower = Windower::new(pack.clone(), file.rate(), false)?;
+        let (mut cutter, mut windower) =
+            (Cutter::new(pack, file.rate(), false)?, Windower::new(pack.clone()));
         let (mut trim, mut inputs) = (Trim::default(), Vec::new());
-        let mut keep = |chunks: &[EncodedChunk]| {
-            inputs.extend(ScorerInput::new(pack, chunks)?);
+        let mut keep = |batch: &mut Batch| {
+            for chunks in windower.hear(batch)? {
+                inputs.extend(ScorerInput::new(pack, &chunks)?);
+            }
             Ok(())
         };
-        let mut push = |_, take: &[Frame], _: &[Frame]| windower.push(take, &[], &mut keep);
+        let size = || pack.batch().unwrap_or(1);
+        let mut push = |_, take: &[Frame], _: &[Frame]| cutter.push(take, &[], size(), &mut keep);
         file.read_all(|frames| trim.push(frames, &[], &mut push), follow)?;
-        windower.finish(keep)?;
+        cutter.finish(size(), keep)?;
         Ok(inputs)
     })
 }

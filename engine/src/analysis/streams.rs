@@ -42,13 +42,14 @@ impl Streams {
 
     pub fn push(&mut self, frames: &[Frame], bus: &[Frame]) -> Result<()> {
         self.repaired.clear();
-        self.repaired.extend(frames.iter().map(|&frame| self.strays.next(frame)));
+        self.repaired.extend_from_slice(frames);
+        self.strays.repair(&mut self.repaired);
         self.bus.iter_mut().for_each(|chunker| chunker.push(bus));
         if let Some(separator) = &mut self.separator {
             let stems = separator.push(&self.repaired)?;
             self.push_stems(&stems);
         }
-        self.repaired.iter_mut().for_each(|frame| *frame = self.dc.next(*frame));
+        self.dc.repair(&mut self.repaired);
         self.mix.push(&self.repaired);
         Ok(())
     }

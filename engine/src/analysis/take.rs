@@ -13,6 +13,8 @@ pub(crate) struct Take {
     rate: f64,
     trim: Trim,
     pub metering: Metering,
+    /// Unless this is so, the song gets no further cells.
+    pub is_metered: bool,
     /// In frames.
     length: u64,
     pub song: Song,
@@ -22,7 +24,7 @@ impl Take {
     pub fn new(rate: u32) -> Result<Self> {
         let (trim, metering, song) =
             (Trim::default(), Metering::from_silence(rate)?, Song::default());
-        Ok(Self { rate: rate.into(), trim, metering, length: 0, song })
+        Ok(Self { rate: rate.into(), trim, metering, is_metered: true, length: 0, song })
     }
 
     /// Measures `frames`, and hands `listen` those that belong to the take, with the `bus` under them.
@@ -32,11 +34,13 @@ impl Take {
         bus: &[Frame],
         mut listen: impl FnMut(&mut Song, &[Frame], &[Frame]) -> Result<()>,
     ) -> Result<()> {
-        let Self { rate, trim, metering, length, song } = self;
+        let Self { rate, trim, metering, is_metered, length, song } = self;
         trim.push(frames, bus, |lead, frames, bus| {
             song.lead_s = lead as f64 / *rate;
             *length += frames.len() as u64;
-            metering.push(frames, &mut song.cells)?;
+            if *is_metered {
+                metering.push(frames, &mut song.cells)?;
+            }
             listen(song, frames, bus)
         })
     }
@@ -49,15 +53,18 @@ impl Take {
         self.length > 0
     }
 
-    /// Ends the take, with what `report` makes of its song.
-    pub fn finish(&mut self, report: impl FnOnce(&Song) -> Report) -> Report {
+    pub fn end(&mut self) {
         self.metering.finish(&mut self.song.cells);
+    }
+
+    /// What `report` makes of its song, once it has ended.
+    pub fn report(&self, report: impl FnOnce(&Song) -> Report) -> Report {
         let mut report = report(&self.song);
         report.duration_s = self.trim.frames as f64 / self.rate;
         report.warnings.extend(invalid_samples(self.trim.invalid));
-        if let Some(inspector) = self.metering.inspector() {
+        if let Some(ends) = self.metering.ends() {
             let span = self.song.lead_s..self.song.lead_s + self.length as f64 / self.rate;
-            report.hints.extend(source::abrupt(&self.song.cells, inspector.ends(), span));
+            report.hints.extend(source::abrupt(&self.song.cells, ends, span));
         }
         report
     }

@@ -52,12 +52,13 @@ impl Versions {
 
         // What is left out of a single stretch is only dither, so it stands for the whole.
         let is_whole = edits.is_empty() && stretches.len() == 1;
+        let cores = thread::available_parallelism().map_or(1, usize::from);
         let mut heard = both(|side| {
             let spans = stretches.iter().map(|it| [it.span.clone(), it.span_in_b()][side].clone());
             let spans: Vec<_> = [WHOLE].into_iter().filter(|_| !is_whole).chain(spans).collect();
-            score_spans(pack, files[side], &spans, |file| {
+            score_spans(pack, files[side], None, &spans, |file| {
                 follow(side, file);
-                ControlFlow::Continue(())
+                ControlFlow::Continue(cores / 2)
             })
         })?;
         let [a, b] = [0, 1].map(|side| {
@@ -107,7 +108,7 @@ fn outline(path: &Path) -> Result<Outline> {
     Ok(outline)
 }
 
-/// Sets each offset by the waveforms, where the stretch is loudest.
+/// Sets each offset by the waveforms, where the stretch is first loud.
 fn make_exact(
     stretches: &mut [Stretch],
     files: [&Path; 2],
@@ -115,7 +116,7 @@ fn make_exact(
 ) -> Result<(), (usize, Error)> {
     let spans = |it: &Stretch| {
         let inside = it.span.start + REACH_S..it.span.end - EXCERPT_S - REACH_S;
-        let start_s = outlines[0].loudest_in(&inside).unwrap_or(inside.start);
+        let start_s = outlines[0].loud_in(&inside).unwrap_or(inside.start);
         let sought = start_s + it.offset_s - REACH_S..start_s + it.offset_s + EXCERPT_S + REACH_S;
         [start_s..start_s + EXCERPT_S, sought.start.max(0.0)..sought.end]
     };

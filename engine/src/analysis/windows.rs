@@ -1,14 +1,13 @@
-//! Groups chunks into windows: 10 s long, every 5 s from the take's start.
+//! Encodes chunks and groups them into windows: 10 s long, every 5 s from the take's start.
 
-use std::collections::VecDeque;
 use std::sync::Arc;
 
-use crate::analysis::encoding::{ChunkEncoder, Encoding};
-use crate::analysis::streams::Streams;
+use crate::analysis::cutting::{Batch, Cut};
+use crate::analysis::encoding::{Encoding, encode};
 use crate::error::Result;
 use crate::inference::pack::Pack;
-use crate::signal::frame::Frame;
-use crate::signal::framing::{CHUNK_S, CHUNKS_PER_WINDOW, HOP_S, SHORTEST_S, WINDOW_S};
+use crate::measure::stems::StemMeter;
+use crate::signal::framing::{CHUNK_S, CHUNKS_PER_WINDOW, HOP_S, WINDOW_S};
 
 /// A chunk's place in the take, and its encoding unless it was silent.
 #[derive(Clone)]
@@ -18,79 +17,41 @@ pub(crate) struct EncodedChunk {
     pub encoding: Option<Arc<Encoding>>,
 }
 
-/// Hears a take and calls back with the chunks of each window.
 pub(crate) struct Windower {
-    rate: f64,
-    streams: Streams,
-    encoder: ChunkEncoder,
-    recent: VecDeque<EncodedChunk>,
+    pub pack: Arc<Pack>,
+    meter: StemMeter,
+    /// The newest chunks, at most a window of them.
+    pub recent: Vec<EncodedChunk>,
     next_window_s: f64,
 }
 
 impl Windower {
-    pub fn new(pack: Arc<Pack>, rate: u32, has_bus: bool) -> Result<Self> {
-        Ok(Self {
-            rate: pack.manifest().framing().rate.into(),
-            streams: Streams::new(&pack, rate, has_bus)?,
-            encoder: ChunkEncoder::new(pack)?,
-            recent: VecDeque::new(),
-            next_window_s: 0.0,
-        })
+    pub fn new(pack: Arc<Pack>) -> Self {
+        let meter = StemMeter::new(pack.manifest().framing());
+        Self { pack, meter, recent: Vec::new(), next_window_s: 0.0 }
     }
 
-    pub fn push(
-        &mut self,
-        frames: &[Frame],
-        bus: &[Frame],
-        on_window: impl FnMut(&[EncodedChunk]) -> Result<()>,
-    ) -> Result<()> {
-        self.streams.push(frames, bus)?;
-        self.encode_chunks(on_window)
-    }
-
-    fn encode_chunks(
-        &mut self,
-        mut on_window: impl FnMut(&[EncodedChunk]) -> Result<()>,
-    ) -> Result<()> {
-        while let Some(chunks) = self.streams.next() {
-            let end_s = chunks.mix.end as f64 / self.rate;
-            let start_s = (chunks.mix.end - chunks.mix.fresh as u64) as f64 / self.rate;
-            if self.recent.len() == CHUNKS_PER_WINDOW {
-                self.recent.pop_front();
-            }
-            self.recent.push_back(EncodedChunk {
-                start_s,
-                end_s,
-                encoding: self.encoder.encode(&chunks)?.map(Arc::new),
-            });
+    /// Returns the chunks of each window that `batch` completes. A take ends with a shorter window
+    /// if it is under 10 s, or has a tail of a chunk or more.
+    pub fn hear(&mut self, batch: &Batch) -> Result<Vec<Vec<EncodedChunk>>> {
+        let audible: Vec<_> = batch.cuts.iter().flat_map(|cut| &cut.prepared).collect();
+        let mut encodings = encode(&self.pack, &self.meter, &audible)?.into_iter().map(Arc::new);
+        let mut windows = Vec::new();
+        for &Cut { start_s, end_s, ref prepared } in &batch.cuts {
+            let encoding = prepared.as_ref().and_then(|_| encodings.next());
+            self.recent.push(EncodedChunk { start_s, end_s, encoding });
+            self.recent.drain(..self.recent.len().saturating_sub(CHUNKS_PER_WINDOW));
             if end_s == self.next_window_s + WINDOW_S {
                 self.next_window_s += HOP_S;
-                on_window(self.recent.make_contiguous())?;
+                windows.push(self.recent.clone());
             }
         }
-        Ok(())
-    }
-
-    /// Ends the take, with a shorter window if it is under 10 s or has a tail of a chunk or more.
-    pub fn finish(
-        &mut self,
-        mut on_window: impl FnMut(&[EncodedChunk]) -> Result<()>,
-    ) -> Result<()> {
-        let length_s = self.streams.end()? as f64 / self.rate;
-        if length_s < SHORTEST_S {
-            return Ok(());
-        }
-        self.encode_chunks(&mut on_window)?;
         let start_s = self.next_window_s;
-        if start_s == 0.0 || length_s >= start_s + (WINDOW_S - HOP_S) + CHUNK_S {
+        let has_a_tail = |length_s| length_s >= start_s + (WINDOW_S - HOP_S) + CHUNK_S;
+        if batch.length_s.is_some_and(|length_s| start_s == 0.0 || has_a_tail(length_s)) {
             self.recent.retain(|chunk| chunk.start_s >= start_s);
-            on_window(self.recent.make_contiguous())?;
+            windows.push(self.recent.clone());
         }
-        Ok(())
-    }
-
-    /// The newest chunks, at most a window of them.
-    pub fn recent(&mut self) -> &[EncodedChunk] {
-        self.recent.make_contiguous()
+        Ok(windows)
     }
 }

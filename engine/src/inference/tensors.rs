@@ -1,7 +1,10 @@
 //! What goes into one run of a graph, and what comes out.
 
+use std::iter;
+use std::sync::Arc;
+
 use ort::session::{Session, SessionInputValue};
-use ort::value::{DynValue, TensorRef};
+use ort::value::{DynValue, Tensor, TensorRef};
 
 use crate::error::{Error, Result};
 use crate::inference::interrupt::interruptible;
@@ -9,43 +12,55 @@ use crate::inference::interrupt::interruptible;
 /// A named input: its shape, and its values in row-major order.
 pub(crate) type Input<'a> = (&'a str, &'a [usize], &'a [f32]);
 
-/// What a run gave, by name. Every value is finite.
-pub(crate) struct Outputs(Vec<(String, DynValue)>);
+/// What a run gave for one chunk or window, by name. Every value is finite.
+pub(crate) struct Outputs {
+    /// Of the whole batch, in which this is one of so many rows.
+    values: Arc<Vec<(String, DynValue)>>,
+    row: usize,
+    rows: usize,
+}
 
 impl Outputs {
-    /// Runs `session`.
-    pub fn of(session: &mut Session, inputs: &[Input]) -> Result<Self> {
+    /// Runs `session`, which takes batches of so many `rows`, once. The last of `each` fills any rows
+    /// that are left over.
+    pub fn of(session: &mut Session, rows: usize, each: &[&[Input]]) -> Result<Vec<Self>> {
+        let filled = || each.iter().chain(iter::repeat(&each[each.len() - 1])).take(rows);
         let mut tensors = Vec::<(&str, SessionInputValue)>::new();
-        for &(name, shape, values) in inputs {
-            tensors.push((name, TensorRef::from_array_view((shape.to_vec(), values))?.into()));
+        for (at, &(name, shape, values)) in each[0].iter().enumerate() {
+            let tensor = if rows == 1 {
+                TensorRef::from_array_view((shape.to_vec(), values))?.into()
+            } else {
+                let values = filled().map(|inputs| inputs[at].2).collect::<Vec<_>>().concat();
+                Tensor::from_array(([&[rows], &shape[1..]].concat(), values))?.into()
+            };
+            tensors.push((name, tensor));
         }
-        let outputs = interruptible(|options| {
+        let values = interruptible(|options| {
             let outputs = session.run_with_options(tensors, options)?.into_iter();
-            Ok(Self(outputs.map(|(name, value)| (name.into(), value)).collect()))
+            Ok(Arc::new(outputs.map(|(name, value)| (name.into(), value)).collect()))
         })?;
-        // Not `all`, whose early exit would keep this from being vectorised.
-        let is_finite = |values: &[f32]| values.iter().fold(true, |all, x| all & x.is_finite());
-        if let Some((name, _)) = outputs.floats().find(|(_, values)| !is_finite(values)) {
-            return Err(Error::Model(format!("its `{name}` is not a number")));
-        }
-        Ok(outputs)
+        let row = |row| Self { values: Arc::clone(&values), row, rows }.checked();
+        (0..each.len()).map(row).collect()
     }
 
     pub fn has(&self, name: &str) -> bool {
-        self.0.iter().any(|output| output.0 == name)
+        self.values.iter().any(|output| output.0 == name)
     }
 
     /// The name of the first.
     pub fn first(&self) -> &str {
-        self.0.first().map_or("", |output| &output.0)
+        self.values.first().map_or("", |output| &output.0)
     }
 
     /// An output's shape and values.
     pub fn tensor(&self, name: &str) -> Result<(Vec<usize>, &[f32])> {
-        let output = self.0.iter().find(|output| output.0 == name);
+        let output = self.values.iter().find(|output| output.0 == name);
         let (_, output) = output.ok_or_else(|| Error::Model(format!("it has no `{name}`")))?;
         let (shape, values) = output.try_extract_tensor::<f32>()?;
-        Ok((shape.iter().map(|&size| size as usize).collect(), values))
+        let mut shape: Vec<_> = shape.iter().map(|&size| size as usize).collect();
+        shape.iter_mut().take(1).for_each(|size| *size /= self.rows);
+        let len = values.len() / self.rows;
+        Ok((shape, &values[self.row * len..][..len]))
     }
 
     /// An output that must have `len` values. A graph may leave out one that has none.
@@ -68,7 +83,16 @@ impl Outputs {
         })
     }
 
+    fn checked(self) -> Result<Self> {
+        // Not `all`, whose early exit would keep this from being vectorised.
+        let is_finite = |values: &[f32]| values.iter().fold(true, |all, x| all & x.is_finite());
+        if let Some((name, _)) = self.floats().find(|(_, values)| !is_finite(values)) {
+            return Err(Error::Model(format!("its `{name}` is not a number")));
+        }
+        Ok(self)
+    }
+
     fn floats(&self) -> impl Iterator<Item = (&String, &[f32])> {
-        self.0.iter().filter_map(|(name, value)| Some((name, value.try_extract_tensor().ok()?.1)))
+        self.values.iter().filter_map(|(name, _)| Some((name, self.tensor(name).ok()?.1)))
     }
 }

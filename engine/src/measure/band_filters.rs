@@ -24,9 +24,9 @@ impl BandFilters {
         Self { tuning, scale, state: [[0.0; _]; _] }
     }
 
-    /// The next sample of each band.
+    /// The next sample of each band, in its lane.
     #[inline]
-    pub fn filter(&mut self, sample: f32) -> [f32; BANDS_HZ.len()] {
+    fn filter(&mut self, sample: f32) -> [f32; COLOURS] {
         let Self { tuning, scale, state: [first, second] } = *self;
         // The offset keeps the state out of the slow denormal numbers during silence.
         let bands: [_; COLOURS] = std::array::from_fn(|i| {
@@ -36,8 +36,23 @@ impl BandFilters {
             std::array::from_fn(|i| 2.0 * bands[i] - first[i]),
             std::array::from_fn(|i| second[i] + 2.0 * tuning[i] * bands[i]),
         ];
-        let [_, _, _, bands @ ..] = bands;
         bands
+    }
+
+    /// Adds each band's energy in `samples` to `energies`.
+    pub fn add_bands(
+        &mut self,
+        samples: impl Iterator<Item = f32>,
+        energies: &mut [f32; BANDS_HZ.len()],
+    ) {
+        let [a, b, c, d, e] = *energies;
+        let (mut filters, mut sums) = (self.clone(), [0.0, 0.0, 0.0, a, b, c, d, e]);
+        for sample in samples {
+            let bands = filters.filter(sample);
+            sums = std::array::from_fn(|i| sums[i] + bands[i] * bands[i]);
+        }
+        let [_, _, _, bands @ ..] = sums;
+        (*self, *energies) = (filters, bands);
     }
 
     /// `energies`, with those of `frames` added.
@@ -45,7 +60,7 @@ impl BandFilters {
         // A copy of its own can stay in registers.
         let mut filters = self.clone();
         for &[left, right] in frames {
-            let [a, b, c, d, e] = filters.filter(left + right);
+            let [.., a, b, c, d, e] = filters.filter(left + right);
             let signals = [left, right, left - right, a, b, c, d, e].map(f64::from);
             energies = std::array::from_fn(|i| energies[i] + signals[i] * signals[i]);
         }

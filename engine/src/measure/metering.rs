@@ -20,8 +20,9 @@ const SETTLING_FRAMES: i64 = 24;
 /// Its cells lie on a fixed grid, wherever the stream begins.
 pub struct Metering {
     r128: EbuR128,
-    /// Absent where only loudness and peaks are wanted.
-    stereo: Option<(BandFilters, Inspector, BandMeter)>,
+    /// Each is absent where it is not wanted.
+    colours: Option<BandFilters>,
+    checks: Option<(Inspector, BandMeter)>,
     rate: i64,
     /// In frames from time zero.
     start: i64,
@@ -40,17 +41,20 @@ impl Metering {
     /// For playback at `rate` Hz whose first frame is at `start_s`. That may be in mid-song, so the
     /// step up from silence is no peak of the song's.
     pub fn new(rate: u32, start_s: f64) -> Result<Self> {
-        let metering = Self::of_channels(2, rate, start_s)?;
+        let metering = Self::of_channels(2, rate, start_s, Mode::TRUE_PEAK)?;
         let start_s = metering.start as f64 / f64::from(rate);
         Ok(Self {
-            stereo: Some((
-                BandFilters::new(rate),
-                Inspector::new(rate, start_s),
-                BandMeter::new(rate, Cell::LENGTH_S),
-            )),
+            colours: Some(BandFilters::new(rate)),
+            checks: Some((Inspector::new(rate, start_s), BandMeter::new(rate, Cell::LENGTH_S))),
             settled: metering.start + SETTLING_FRAMES,
             ..metering
         })
+    }
+
+    /// For cells that only tell whether two playbacks [differ](crate::Difference).
+    pub fn of_colours(rate: u32, start_s: f64) -> Result<Self> {
+        let metering = Self::of_channels(2, rate, start_s, Mode::M)?;
+        Ok(Self { colours: Some(BandFilters::new(rate)), settled: i64::MAX, ..metering })
     }
 
     /// For a file or a bounce, which has silence before it.
@@ -72,16 +76,18 @@ impl Metering {
             _ if speakers.len() == 1 => Channel::DualMono,
             _ => Channel::Center,
         };
-        let mut metering = Self::of_channels(speakers.len() as u32, rate, start_s)?;
+        let mut metering =
+            Self::of_channels(speakers.len() as u32, rate, start_s, Mode::TRUE_PEAK)?;
         metering.r128.set_channel_map(&speakers.iter().map(channel).collect::<Vec<_>>())?;
         Ok(metering)
     }
 
-    fn of_channels(channels: u32, rate: u32, start_s: f64) -> Result<Self> {
+    fn of_channels(channels: u32, rate: u32, start_s: f64, mode: Mode) -> Result<Self> {
         let start = (start_s * f64::from(rate)).round() as i64;
         Ok(Self {
-            r128: EbuR128::new(channels, rate, Mode::M | Mode::TRUE_PEAK)?,
-            stereo: None,
+            r128: EbuR128::new(channels, rate, Mode::M | mode)?,
+            colours: None,
+            checks: None,
             rate: rate.into(),
             start,
             position: start,
@@ -133,8 +139,13 @@ impl Metering {
         self.end_cell(cells, true);
     }
 
+    /// [`Inspector::ends`].
+    pub(crate) fn ends(&self) -> Option<[f64; 2]> {
+        Some(self.checks.as_ref()?.0.ends())
+    }
+
     pub(crate) fn inspector(&mut self) -> Option<&mut Inspector> {
-        Some(&mut self.stereo.as_mut()?.1)
+        Some(&mut self.checks.as_mut()?.0)
     }
 
     fn end_cell(&mut self, cells: &mut Vec<Cell>, has_ended: bool) {
@@ -149,7 +160,7 @@ impl Metering {
                 marks: Vec::new(),
                 survey: None,
             });
-            if let Some(((.., meter), cell)) = self.stereo.as_mut().zip(cells.last_mut()) {
+            if let Some(((_, meter), cell)) = self.checks.as_mut().zip(cells.last_mut()) {
                 meter.end_cell();
                 cell.bands = (cell.is_whole() && cell.is_audible()).then(|| Arc::new(meter.read()));
             }
@@ -174,11 +185,13 @@ impl Metering {
         for channel in (0..self.r128.channels()).filter(|_| is_settled) {
             self.peak = self.peak.max(self.r128.prev_true_peak(channel)?);
         }
-        if let Some((bands, inspector, meter)) = &mut self.stereo {
-            let frames = samples.as_chunks().0;
-            inspector.push(frames);
-            meter.push(frames);
-            self.energies = bands.add(frames, self.energies);
+        let stereo = samples.as_chunks().0;
+        if let Some(colours) = &mut self.colours {
+            self.energies = colours.add(stereo, self.energies);
+        }
+        if let Some((inspector, meter)) = &mut self.checks {
+            inspector.push(stereo);
+            meter.push(stereo);
         }
         let frames = samples.len() / self.r128.channels() as usize;
         self.frames += frames;

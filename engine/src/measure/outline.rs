@@ -13,6 +13,8 @@ pub(crate) const WIDTH: usize = BANDS_HZ.len();
 const RISE_POINTS: usize = 3;
 /// What is this far under a song's mean power is dither or room tone, and no part of the song.
 const QUIET_DB: f64 = 35.0;
+/// A moment this near the loudest is loud.
+const LOUD_DB: f64 = 6.0;
 /// A band with this little of the song has nothing to follow.
 const EMPTY_DB: f64 = 55.0;
 
@@ -30,19 +32,22 @@ impl Outline {
         Self { rate, filters: BandFilters::new(rate), frames: 0, sound: None, energies: Vec::new() }
     }
 
-    pub fn push(&mut self, frames: &[Frame]) {
-        for frame in frames.iter().copied().map(valid) {
-            if self.frames * POINTS_PER_S as u64
-                >= self.energies.len() as u64 * u64::from(self.rate)
-            {
-                self.energies.push([0.0; _]);
-            }
-            let (point, bands) = (self.energies.len() - 1, self.filters.filter(mono(frame)));
-            self.energies[point].iter_mut().zip(bands).for_each(|(sum, it)| *sum += it * it);
-            if frame != [0.0; 2] {
-                self.sound.get_or_insert(self.frames..0).end = self.frames + 1;
-            }
-            self.frames += 1;
+    pub fn push(&mut self, mut frames: &[Frame]) {
+        let is_sound = |&frame: &Frame| valid(frame) != [0.0; 2];
+        let ends = frames.iter().position(is_sound).zip(frames.iter().rposition(is_sound));
+        if let Some((first, last)) = ends {
+            let sound = self.sound.get_or_insert(self.frames + first as u64..0);
+            sound.end = self.frames + last as u64 + 1;
+        }
+        while !frames.is_empty() {
+            let point = self.frames * POINTS_PER_S as u64 / u64::from(self.rate);
+            let end = ((point + 1) * u64::from(self.rate)).div_ceil(POINTS_PER_S as u64);
+            let piece;
+            (piece, frames) = frames.split_at(frames.len().min((end - self.frames) as usize));
+            self.energies.resize(point as usize + 1, [0.0; _]);
+            let samples = piece.iter().map(|&frame| mono(valid(frame)));
+            self.filters.add_bands(samples, &mut self.energies[point as usize]);
+            self.frames += piece.len() as u64;
         }
     }
 
@@ -60,8 +65,10 @@ impl Outline {
         Some(seconds(first)..seconds(music.next_back().unwrap_or(first) + 1))
     }
 
-    pub fn loudest_in(&self, span: &Range<f64>) -> Option<f64> {
-        self.points(span).max_by(|&a, &b| self.energy(a).total_cmp(&self.energy(b))).map(seconds)
+    /// The first moment of `span` that is nearly its loudest.
+    pub fn loud_in(&self, span: &Range<f64>) -> Option<f64> {
+        let loudest = self.points(span).map(|at| self.energy(at)).fold(0.0, f64::max);
+        self.points(span).find(|&at| self.energy(at) >= loudest * power(-LOUD_DB)).map(seconds)
     }
 
     /// For each point, how steeply each band rises there, from -1 to 1. Gain and tone play no part.

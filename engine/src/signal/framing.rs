@@ -5,12 +5,13 @@ use serde::Deserialize;
 pub(crate) const CHUNK_S: f64 = 2.5;
 
 pub(crate) const CHUNKS_PER_WINDOW: usize = 4;
+pub(crate) const CHUNKS_PER_HOP: usize = 2;
 
 /// How long a whole window is.
 pub const WINDOW_S: f64 = CHUNKS_PER_WINDOW as f64 * CHUNK_S;
 
 /// The seconds from the start of one window to the start of the next.
-pub const HOP_S: f64 = 5.0;
+pub const HOP_S: f64 = CHUNKS_PER_HOP as f64 * CHUNK_S;
 
 /// Less sound than this gets no score, be it a whole take or what one window holds.
 pub const SHORTEST_S: f64 = 3.0;

@@ -4,6 +4,7 @@
 use std::f64::consts::TAU;
 
 use crate::signal::frame::Frame;
+use crate::signal::tape::largest;
 
 /// A stray sample is this many times full scale, and as many times all that came before it.
 const STRAY: f32 = 8.0;
@@ -20,7 +21,17 @@ pub(crate) struct StrayRemover {
 }
 
 impl StrayRemover {
-    pub fn next(&mut self, frame: Frame) -> Frame {
+    pub fn repair(&mut self, frames: &mut [Frame]) {
+        let peak = largest(frames.as_flattened(), f32::abs);
+        match frames.last() {
+            Some(&last) if peak <= STRAY => {
+                *self = Self { last, peak: self.peak.max(peak), last_was_stray: false }
+            }
+            _ => frames.iter_mut().for_each(|frame| *frame = self.next(*frame)),
+        }
+    }
+
+    fn next(&mut self, frame: Frame) -> Frame {
         let size = frame[0].abs().max(frame[1].abs());
         self.last_was_stray = size > STRAY * self.peak.max(1.0) && !self.last_was_stray;
         if !self.last_was_stray {
@@ -42,16 +53,19 @@ impl DcRemover {
         Self { mean: [0.0; 2], frames: 0.0, longest_frames: f64::from(rate) / (TAU * DC_CORNER_HZ) }
     }
 
-    pub fn next(&mut self, frame: Frame) -> Frame {
+    pub fn repair(&mut self, frames: &mut [Frame]) {
+        // Copies of its own can stay in registers.
+        let (mut mean, mut count, mut share) = (self.mean, self.frames, self.frames.recip());
         // Silence stays silent, where it would otherwise decay through the denormals.
-        if frame == [0.0; 2] {
-            return frame;
+        for frame in frames.iter_mut().filter(|frame| **frame != [0.0; 2]) {
+            if count < self.longest_frames {
+                count = (count + 1.0).min(self.longest_frames);
+                share = count.recip();
+            }
+            let samples = frame.map(f64::from);
+            mean = std::array::from_fn(|side| mean[side] + (samples[side] - mean[side]) * share);
+            *frame = std::array::from_fn(|side| (samples[side] - mean[side]) as f32);
         }
-        self.frames = (self.frames + 1.0).min(self.longest_frames);
-        std::array::from_fn(|channel| {
-            let (sample, mean) = (f64::from(frame[channel]), &mut self.mean[channel]);
-            *mean += (sample - *mean) * self.frames.recip();
-            (sample - *mean) as f32
-        })
+        (self.mean, self.frames) = (mean, count);
     }
 }

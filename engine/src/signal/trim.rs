@@ -5,6 +5,7 @@ use crate::signal::frame::{Frame, valid};
 
 const SILENCE: Frame = [0.0; 2];
 const PIECE_FRAMES: usize = 4096;
+static QUIET: [Frame; PIECE_FRAMES] = [SILENCE; _];
 
 #[derive(Default)]
 pub(crate) struct Trim {
@@ -34,37 +35,36 @@ impl Trim {
         bus: &[Frame],
         mut sink: impl FnMut(u64, &[Frame], &[Frame]) -> Result<()>,
     ) -> Result<()> {
-        for (index, &raw) in frames.iter().enumerate() {
-            let frame = valid(raw);
-            self.invalid += u64::from(frame != raw);
-            if frame == SILENCE {
-                self.pending_silence += 1;
-                continue;
-            }
-            let mut silence = std::mem::take(&mut self.pending_silence);
-            if self.lead.is_none() {
-                self.lead = Some(std::mem::take(&mut silence));
-            }
-            let under = bus.get(index).copied().map_or(SILENCE, valid);
-            for still_silent in (0..=silence).rev() {
-                self.piece.push(if still_silent > 0 { SILENCE } else { frame });
-                self.bus_piece.push(if still_silent > 0 { SILENCE } else { under });
-                if self.piece.len() == PIECE_FRAMES {
-                    self.hand_on(&mut sink)?;
-                }
-            }
-        }
         self.frames += frames.len() as u64;
-        self.hand_on(&mut sink)
-    }
+        for (start, raw) in (0..).step_by(PIECE_FRAMES).zip(frames.chunks(PIECE_FRAMES)) {
+            self.piece.clear();
+            self.piece.extend(raw.iter().copied().map(valid));
+            let pairs = self.piece.iter().zip(raw);
+            let is_invalid = |(it, raw): &(&Frame, &Frame)| (it[0] != raw[0]) | (it[1] != raw[1]);
+            self.invalid += pairs.filter(is_invalid).count() as u64;
+            let is_sound = |frame: &Frame| *frame != SILENCE;
+            let Some(last) = self.piece.iter().rposition(is_sound) else {
+                self.pending_silence += raw.len() as u64;
+                continue;
+            };
+            let first = self.piece.iter().position(is_sound).unwrap_or(last);
+            let after = (raw.len() - 1 - last) as u64;
+            let mut silence = std::mem::replace(&mut self.pending_silence, after) + first as u64;
+            let lead = *self.lead.get_or_insert_with(|| std::mem::take(&mut silence));
+            while silence > 0 {
+                let quiet = &QUIET[..silence.min(PIECE_FRAMES as u64) as usize];
+                sink(lead, quiet, quiet)?;
+                silence -= quiet.len() as u64;
+            }
 
-    fn hand_on(
-        &mut self,
-        mut sink: impl FnMut(u64, &[Frame], &[Frame]) -> Result<()>,
-    ) -> Result<()> {
-        sink(self.lead.unwrap_or(0), &self.piece, &self.bus_piece)?;
-        self.piece.clear();
-        self.bus_piece.clear();
+            let (sound, under) = (&self.piece[first..=last], bus.get(start + first..));
+            let heard =
+                |(mix, bus): (&Frame, &Frame)| if is_sound(mix) { valid(*bus) } else { SILENCE };
+            self.bus_piece.clear();
+            self.bus_piece.extend(sound.iter().zip(under.unwrap_or_default()).map(heard));
+            self.bus_piece.resize(sound.len(), SILENCE);
+            sink(lead, sound, &self.bus_piece)?;
+        }
         Ok(())
     }
 }

@@ -8,7 +8,7 @@ use parking_lot::{Condvar, Mutex, MutexGuard};
 
 use crate::analysis::worker::Worker;
 use crate::audio::exit::is_exiting;
-use crate::jobs::threads::{self, GLANCE};
+use crate::jobs::threads::{self, CORES, GLANCE};
 
 /// With two, one slow pack does not hold up the other instances.
 const FEWEST_THREADS: usize = 2;
@@ -52,9 +52,8 @@ pub(crate) struct PoolSlot(u64);
 impl PoolSlot {
     /// The error is why there is no thread.
     pub fn new(worker: Worker) -> Result<Self, String> {
-        let cores = thread::available_parallelism().map_or(1, usize::from);
         let mut pool = POOL.lock();
-        let wanted = (pool.workers() + 1).min((cores / 2).clamp(FEWEST_THREADS, MOST_THREADS));
+        let wanted = (pool.workers() + 1).min((*CORES / 2).clamp(FEWEST_THREADS, MOST_THREADS));
         if pool.threads.len() < wanted {
             match threads::spawn(work) {
                 Ok(thread) => pool.threads.push(thread),

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use rtrb::Consumer;
 use songscore_engine::catch_panic;
 
+use crate::analysis::loops::Loops;
 use crate::analysis::segment::Segment;
 use crate::analysis::take::{SILENT_AFTER_S, Take};
 use crate::audio::controls::Switch;
@@ -46,6 +47,7 @@ pub(crate) struct Worker {
     ending: Option<Packet>,
     /// The take before, if playback jumped straight on from it.
     previous: Option<Segment>,
+    loops: Loops,
     /// How much has come in scraps since the last real take.
     scraps_s: f64,
     is_skipping: bool,
@@ -64,6 +66,7 @@ impl Worker {
             take: None,
             ending: None,
             previous: None,
+            loops: Loops::default(),
             scraps_s: 0.0,
             is_skipping: false,
             last_packet: Instant::now(),
@@ -75,7 +78,7 @@ impl Worker {
     /// capture is gone and every bounce has its report.
     pub fn turn(&mut self) -> Option<Duration> {
         catch_panic(|| self.work()).unwrap_or_else(|cause| {
-            (self.take, self.previous) = (None, None);
+            (self.take, self.previous, self.loops) = Default::default();
             self.shared.store.update(|state| state.monitor.fail(&cause));
             // It may be the next packet that is at fault.
             self.number = self.ring.pop().map_or(self.number, |packet| packet.take);
@@ -108,6 +111,7 @@ impl Worker {
         }
         if is_closed {
             self.end_take(None);
+            self.loops.settle();
             self.shared.store.fall_silent();
             return None;
         }
@@ -129,6 +133,7 @@ impl Worker {
             self.end_take(None);
         }
         if idle.as_secs_f64() > SILENT_AFTER_S {
+            self.loops.settle();
             self.shared.store.fall_silent();
         }
         if idle < POLL
@@ -156,7 +161,8 @@ impl Worker {
     fn end_take(&mut self, next: Option<&Packet>) {
         self.ending = None;
         if let Some(take) = self.take.take() {
-            self.previous = take.end(next);
+            let jump_s = take.jump_s(next);
+            self.previous = self.loops.end(take, jump_s);
             self.shared.controls.settled.fetch_max(self.number, Relaxed);
         }
     }
@@ -170,7 +176,9 @@ impl Worker {
             return false;
         };
         self.number = first.take;
-        if !is_scrap {
+        if is_scrap {
+            self.loops.settle();
+        } else {
             let host_gives_positions = self.shared.store.state().project.host_gives_positions;
             let origin_s = match first.origin {
                 Playback::At(origin_s) => {
@@ -204,7 +212,12 @@ impl Worker {
             self.ending = Some(packet.ending());
             // However slow the pack is, what it has started on gets one whole window.
             self.is_skipping = is_late && !take.is_on_its_first_window();
-            if self.is_skipping { take.miss(packet) } else { take.hear(packet, is_audible, pack) }
+            if self.is_skipping {
+                take.miss(packet)
+            } else {
+                take.hear(packet, is_audible, pack)
+            }
+            self.loops.follow(take);
         } else {
             self.scraps_s += packet.frames()[0].len() as f64 / f64::from(self.rate);
             if self.scraps_s > SILENT_AFTER_S {

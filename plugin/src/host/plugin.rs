@@ -79,7 +79,7 @@ impl Plugin for Songscore {
 
     /// The framework's only hook at the library's entry, which it calls once.
     fn setup_logger() -> Option<bool> {
-        songscore_engine::run_in_a_host();
+        songscore_engine::run_in_a_host(crate::jobs::threads::spawn);
         None
     }
 

@@ -11,6 +11,7 @@ use songscore_engine::{
 };
 
 use crate::jobs::runner::Jobs;
+use crate::jobs::threads::CORES;
 use crate::state::Notice;
 use crate::state::snapshot::{Origin, Snapshot};
 
@@ -136,7 +137,7 @@ impl Jobs {
                     state.references.iter_mut().filter(|r| r.0 == path).for_each(|r| r.1 = percent);
                 }),
             }
-            ControlFlow::Continue(())
+            ControlFlow::Continue(*CORES)
         })
     }
 

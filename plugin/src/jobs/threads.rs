@@ -1,6 +1,6 @@
 //! Our threads, and how they are ended when an instance closes or the process exits.
 
-use std::sync::{Arc, Weak};
+use std::sync::{Arc, LazyLock, Weak};
 use std::thread::{self, JoinHandle, ThreadId};
 use std::time::{Duration, Instant};
 
@@ -10,6 +10,10 @@ use crate::audio::exit::{IS_EXITING, is_exiting};
 
 /// How often a thread that is being waited for is looked at.
 pub(crate) const GLANCE: Duration = Duration::from_millis(2);
+
+/// How many threads can run at once.
+pub(crate) static CORES: LazyLock<usize> =
+    LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from));
 
 /// Every thread that is running, with what it holds until it ends.
 static RUNNING: Mutex<Vec<(ThreadId, Weak<()>)>> = Mutex::new(Vec::new());

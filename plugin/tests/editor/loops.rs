@@ -130,6 +130,37 @@ fn a_short_loop_that_has_gone_round_untouched_still_hears_a_small_move() {
 }
 
 #[test]
+fn a_short_loop_that_keeps_changing_skips_passes_but_never_its_last() {
+    let bar = Audio::demo().cut(12.0..14.0);
+    let leaning = |step: u8| bar.map(|[left, right]| [left, right * (1.0 - 0.1 * f32::from(step))]);
+    for (count, rest_s) in [(7, 0.1), (8, 0.5), (9, 2.7)] {
+        let mut desk = Desk::new();
+        (0..count).for_each(|step| desk.play(&leaning(step), 12.0));
+        let last = leaning(count - 1);
+        let repeated = Audio { frames: last.frames.repeat(6), ..last }.cut(0.0..10.5);
+        desk.play(&repeated.cut(0.0..rest_s), 12.0);
+        desk.stop();
+        assert!((4..usize::from(count)).contains(&passes(&mut desk).len()));
+        assert_close(&desk.export("Export report").0.scores, &repeated.score().scores, 0.1);
+    }
+}
+
+#[test]
+fn a_short_loop_hears_a_change_on_the_sidechain_alone() {
+    let [vocals, backing] = Audio::long_stems().map(|stem| stem.cut(64.0..66.0));
+    let (mut desk, mix) = (Desk::new(), backing.plus(&vocals, 1.0));
+    desk.click("Vocal");
+    desk.click("Use the sidechain");
+    let mut rng = fastrand::Rng::with_seed(1);
+    let another_track = vocals.map(|_| [0.3 * (rng.f32() - 0.5); 2]);
+    for (bus, words) in [(vocals, "From the vocal bus"), (another_track, "does not fit it")] {
+        desk.vocals = Some(bus);
+        (0..9).for_each(|_| desk.play(&mix, 64.0));
+        desk.wait_for(words);
+    }
+}
+
+#[test]
 fn a_move_in_the_first_second_of_a_pass_leaves_no_trace_after_the_next() {
     let (mut desk, song) = (Desk::new(), Audio::demo());
     let chorus = song.cut(14.0..24.0);

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::analysis::encoding::ChunkEncoder;
+use crate::analysis::preparing::{Prepared, Preparer};
 use crate::analysis::separate::network::Network;
 use crate::error::Result;
 use crate::inference::pack::Pack;
@@ -13,7 +13,9 @@ use crate::signal::framing::Framing;
 pub(super) struct Masking {
     framing: Framing,
     chunker: Chunker,
-    encoder: ChunkEncoder,
+    pack: Arc<Pack>,
+    preparer: Preparer,
+    last: Prepared,
     /// The overlap-add of the vocals' mid, their side and the weights, laid out as the last chunk was.
     sums: [Vec<f32>; 3],
     /// Samples at the start of `sums` that lie before the stream.
@@ -26,7 +28,9 @@ impl Masking {
         Ok(Self {
             framing,
             chunker: Chunker::new(rate, framing)?,
-            encoder: ChunkEncoder::new(pack)?,
+            pack,
+            preparer: Preparer::new(framing)?,
+            last: Prepared::new(framing),
             sums: std::array::from_fn(|_| vec![0.0; framing.span() + 2 * framing.margin()]),
             before_start: framing.span() + framing.margin(),
         })
@@ -35,22 +39,24 @@ impl Masking {
     fn separate_chunks(&mut self) -> Result<Vec<Frame>> {
         let mut vocals = Vec::new();
         while let Some(chunk) = self.chunker.next() {
-            let (fresh, level) = (chunk.fresh, self.encoder.prepare(chunk.frames)?);
+            let (fresh, has_sound) =
+                (chunk.fresh, self.preparer.prepare_mix(chunk.frames, &mut self.last)?);
             self.advance(fresh, &mut vocals);
-            if let Some((_, gain)) = level {
-                self.add_span(gain)?;
+            if has_sound {
+                self.add_span()?;
             }
         }
         Ok(vocals)
     }
 
-    /// Adds the vocals of the last chunk's span, which `gain` was applied to.
-    fn add_span(&mut self, gain: f32) -> Result<()> {
+    /// Adds the vocals of the last chunk's span.
+    fn add_span(&mut self) -> Result<()> {
         let Framing { hop, span_frames, context_frames, .. } = self.framing;
         let (bins, start) = (self.framing.bins(), context_frames * hop);
-        let (separated, mix) = (self.encoder.separate()?, &self.encoder.mix);
-        let rows =
-            mix.cells().chunks_exact(bins).zip(self.encoder.mask(&separated)?.chunks_exact(bins));
+        let (mix, chunk, gain) = (&self.preparer.mix, &self.last, self.last.gain);
+        let separated = self.pack.separator.run(&chunk.for_the_separator(&chunk.power))?;
+        let mask = separated.values("mask", chunk.mask_len())?;
+        let rows = mix.cells().chunks_exact(bins).zip(mask.chunks_exact(bins));
         let [mid, side, weights] = &mut self.sums;
         for (first, sums) in [(context_frames, mid), (self.framing.frames() + context_frames, side)]
         {

@@ -4,6 +4,7 @@ use std::num::NonZeroUsize;
 use std::thread;
 
 use ort::session::Session;
+use ort::session::builder::GraphOptimizationLevel;
 use parking_lot::{Condvar, Mutex, MutexGuard};
 
 use crate::error::Result;
@@ -12,10 +13,11 @@ use crate::inference::runtime::library::{environment, session_builder};
 
 /// A graph of this size has one session that uses every core. A smaller one has a session for each
 /// caller and no threads of its own: a host's cores are busy, and a batch runs a file on each.
-const LARGE_BYTES: usize = 20 << 20;
+pub(crate) const LARGE_BYTES: usize = 20 << 20;
 
 pub(crate) struct Sessions {
     threads_each: usize,
+    is_optimised: bool,
     /// The free places, with those that have a session last.
     free: Mutex<Vec<Option<Session>>>,
     freed: Condvar,
@@ -25,12 +27,12 @@ pub(crate) struct Sessions {
 struct Lease<'a>(&'a Sessions, Option<Session>);
 
 impl Sessions {
-    pub fn new(onnx: &[u8]) -> Self {
+    pub fn new(onnx: &[u8], is_optimised: bool) -> Self {
         let cores = thread::available_parallelism().map_or(1, NonZeroUsize::get);
         let (places, threads_each) = if onnx.len() < LARGE_BYTES { (cores, 1) } else { (1, cores) };
         let places = if is_in_a_host() { 1 } else { places };
         let free = Mutex::new((0..places).map(|_| None).collect());
-        Self { threads_each, free, freed: Condvar::new() }
+        Self { threads_each, is_optimised, free, freed: Condvar::new() }
     }
 
     /// Lends a session to `work`. It is opened here if all that exist are busy and there is room.
@@ -44,9 +46,12 @@ impl Sessions {
     }
 
     fn open(&self, onnx: &[u8]) -> Result<Session> {
-        let builder = session_builder(&environment()?)?;
+        let builder = session_builder(&environment()?, 1)?;
         let open = || -> ort::Result<Session> {
-            let builder = builder.with_intra_threads(self.threads_each)?;
+            let mut builder = builder.with_intra_threads(self.threads_each)?;
+            if !self.is_optimised {
+                builder = builder.with_optimization_level(GraphOptimizationLevel::Disable)?;
+            }
             builder.with_intra_op_spinning(false)?.commit_from_memory(onnx)
         };
         Ok(open()?)

@@ -2,14 +2,17 @@
 //!
 //! Starting a GPU takes seconds. So under [`Device::Auto`] a pack starts on the CPU, and once it has
 //! spent [`TRIAL_AFTER`] there, each graph gets one trial on inputs that the CPU has just run. In a
-//! host, only a [`HEAVY`] graph does.
+//! host, only a [`HEAVY`] graph does. Single runs and batches have a trial each, since a light graph
+//! can lose the one and win the other.
 
+use std::env;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use ort::session::Session;
+use ort::value::Outlet;
 use parking_lot::Mutex;
 
 use crate::error::{Error, Result};
@@ -27,6 +30,8 @@ const PATIENCE: Duration = Duration::from_secs(1);
 const TRIAL_RUNS: usize = 3;
 /// Of an output's root mean square. Rounding stays far under this, and a faulty kernel does not.
 const TOLERANCE: f64 = 1e-3;
+/// Gives a software adapter a trial too, so that the move can be tested without a card.
+const TRY_SOFTWARE: &str = "SONGSCORE_TRY_SOFTWARE_GPU";
 
 /// Sessions share the provider's one device, which serves a thread at a time.
 static TURN: Mutex<()> = Mutex::new(());
@@ -42,9 +47,10 @@ pub(crate) struct Gpu {
     failure: OnceLock<String>,
 }
 
-/// One graph's part in that.
+/// One graph's part in that, for batches of one size.
 pub(crate) struct GpuGraph {
     gpu: Arc<Gpu>,
+    rows: usize,
     /// Locked after [`TURN`].
     session: Mutex<Option<Session>>,
     /// With this many threads in the queue the CPU would finish first. Zero keeps it off the GPU.
@@ -85,18 +91,29 @@ impl Gpu {
 
 impl GpuGraph {
     /// There is none for [`Device::Cpu`].
-    pub fn new(gpu: &Arc<Gpu>, device: Device, onnx: &[u8]) -> Result<Option<Self>> {
-        let graph = Self {
+    pub fn new(gpu: &Arc<Gpu>, device: Device, rows: usize) -> Option<Self> {
+        (device != Device::Cpu).then(|| Self {
             gpu: gpu.clone(),
+            rows,
             session: Mutex::new(None),
-            longest_queue: AtomicU32::new(0),
+            longest_queue: AtomicU32::new(if device == Device::Gpu { u32::MAX } else { 0 }),
             to_beat: Mutex::new((device == Device::Auto).then_some(CpuTimes::NONE)),
-        };
-        if device == Device::Gpu {
-            let _turn = TURN.lock();
-            graph.take(Provider::find()?.session(onnx)?, u32::MAX);
-        }
-        Ok((device != Device::Cpu).then_some(graph))
+        })
+    }
+
+    /// Takes the GPU now, with no trial.
+    pub fn start(&self, onnx: &[u8]) -> Result<()> {
+        let _turn = TURN.lock();
+        self.take(Provider::find()?.session(onnx, self.rows)?, u32::MAX);
+        Ok(())
+    }
+
+    pub fn rows(&self) -> usize {
+        self.rows
+    }
+
+    pub fn is_taken(&self) -> bool {
+        self.longest_queue.load(Relaxed) > 0 && self.gpu.is_in_use()
     }
 
     /// Reads its session, if it has one.
@@ -104,13 +121,17 @@ impl GpuGraph {
         self.session.lock().as_ref().map(read)
     }
 
-    /// Gives nothing where the CPU must do it.
-    pub fn run(&self, inputs: &[Input]) -> Option<Result<Outputs>> {
+    /// Runs a batch, which need not be full. Gives nothing where that must be done some other way.
+    pub fn run(&self, onnx: &[u8], each: &[&[Input]]) -> Option<Result<Vec<Outputs>>> {
         let longest = self.longest_queue.load(Relaxed);
         QUEUE.fetch_update(Relaxed, Relaxed, |queue| (queue < longest).then(|| queue + 1)).ok()?;
         let (_turn, mut session) = (TURN.lock(), self.session.lock());
+        // Live play has no batches, so their session waits for the first.
+        if session.is_none() && self.is_taken() {
+            *session = Provider::find().ok().and_then(|provider| self.open(&provider, onnx));
+        }
         let usable = session.as_mut().filter(|_| self.gpu.is_in_use());
-        let outputs = usable.map(|session| Outputs::of(session, inputs));
+        let outputs = usable.map(|session| Outputs::of(session, self.rows, each));
         QUEUE.fetch_sub(1, Relaxed);
         if matches!(outputs, Some(Err(Error::Cancelled))) {
             return outputs;
@@ -126,27 +147,52 @@ impl GpuGraph {
         outputs.map(Ok)
     }
 
-    /// Notes that the CPU `took` this long for `outputs`, and holds the trial if it is due.
-    pub fn consider(&self, onnx: &[u8], inputs: &[Input], outputs: &Outputs, took: Duration) {
+    /// Returns all that its pack has spent on the CPU.
+    pub fn add_cpu_time(&self, took: Duration) -> Duration {
         let mut spent = self.gpu.on_the_cpu.lock();
         *spent += took;
+        *spent
+    }
+
+    /// Notes that the CPU `took` this long for `outputs`, and holds the trial if it is due, now that
+    /// so much has been `spent`.
+    pub fn consider(
+        &self,
+        onnx: &[u8],
+        inputs: &[Input],
+        outputs: &Outputs,
+        took: Duration,
+        spent: Duration,
+    ) {
         let mut to_beat = self.to_beat.lock();
         *to_beat = to_beat.map(|times| times.with(took));
         let due =
-            to_beat.take_if(|times| *spent >= TRIAL_AFTER && (!is_in_a_host() || times.is_heavy()));
-        drop((spent, to_beat));
+            to_beat.take_if(|times| spent >= TRIAL_AFTER && (!is_in_a_host() || times.is_heavy()));
+        drop(to_beat);
+        let is_worth_it = |it: &Provider| !it.is_software || env::var_os(TRY_SOFTWARE).is_some();
         // A GPU that is absent or does not start was not asked for, so nothing is said of it.
         if let Some(to_beat) = due
-            && let Some(provider) = Provider::find().ok().filter(|provider| !provider.is_software)
+            && let Some(provider) = Provider::find().ok().filter(is_worth_it)
         {
             let _turn = TURN.lock();
-            if let Ok(mut session) = provider.session(onnx) {
-                let times = trial(|| Outputs::of(&mut session, inputs), outputs, to_beat.best);
+            if let Some(mut session) = self.open(&provider, onnx) {
+                let run = || Outputs::of(&mut session, self.rows, &vec![inputs; self.rows]);
+                let times = trial(run, outputs, to_beat.best * self.rows as u32);
                 if times > 0 {
                     self.take(session, times);
                 }
             }
         }
+    }
+
+    /// A graph that lacks the axis `batch` has no session for more than one row.
+    fn open(&self, provider: &Provider, onnx: &[u8]) -> Option<Session> {
+        let session = provider.session(onnx, self.rows).ok()?;
+        let has_rows = |it: &Outlet| {
+            it.dtype().tensor_shape().and_then(|shape| shape.first()) == Some(&(self.rows as i64))
+        };
+        let fits = self.rows == 1 || session.inputs().iter().chain(session.outputs()).all(has_rows);
+        fits.then_some(session)
     }
 
     fn take(&self, session: Session, longest_queue: u32) {
@@ -156,14 +202,18 @@ impl GpuGraph {
     }
 }
 
-/// How many times `run` fits into `to_beat`. Zero if it fails, or does not give `expected`.
-fn trial(mut run: impl FnMut() -> Result<Outputs>, expected: &Outputs, to_beat: Duration) -> u32 {
+/// How many times `run` fits into `to_beat`. Zero if it fails, or does not give `expected` in each row.
+fn trial(
+    mut run: impl FnMut() -> Result<Vec<Outputs>>,
+    expected: &Outputs,
+    to_beat: Duration,
+) -> u32 {
     let mut best = Duration::MAX;
     for _ in 0..TRIAL_RUNS {
         let started = Instant::now();
         let outputs = run();
         best = best.min(started.elapsed());
-        if !outputs.is_ok_and(|outputs| outputs.is_close_to(expected, TOLERANCE)) {
+        if !outputs.is_ok_and(|rows| rows.iter().all(|row| row.is_close_to(expected, TOLERANCE))) {
             return 0;
         }
     }
@@ -203,9 +253,9 @@ mod tests {
         let shape = [1, 3, framing.frames(), framing.bins()];
         let mask = |period: usize| {
             let power: Vec<_> = (0..shape.iter().product()).map(|i| (i % period) as f32).collect();
-            pack.separator.run(&[("spectrum", &shape, &power)])
+            pack.separator.run_each(&[[("spectrum", &shape[..], &power[..])]])
         };
-        let (expected, a_day) = (mask(7).unwrap(), Duration::from_secs(86_400));
+        let (expected, a_day) = (mask(7).unwrap().remove(0), Duration::from_secs(86_400));
         assert!(trial(|| mask(7), &expected, a_day) > 1);
         assert_eq!(trial(|| mask(7), &expected, Duration::ZERO), 0);
         assert_eq!(trial(|| mask(400), &expected, a_day), 0);

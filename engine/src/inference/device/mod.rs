@@ -3,22 +3,34 @@
 pub(crate) mod cpu;
 pub(crate) mod gpu;
 
-use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::OnceLock;
+use std::thread::{self, JoinHandle};
 
 use serde::{Deserialize, Serialize};
 
-static IS_IN_A_HOST: AtomicBool = AtomicBool::new(false);
+/// Starts a thread. The error is the cause.
+pub type Spawn = fn(Box<dyn FnOnce() + Send>) -> Result<JoinHandle<()>, String>;
+
+static HOSTS_SPAWN: OnceLock<Spawn> = OnceLock::new();
 
 /// For a plugin, whose instances are idle most of the time in a process that is not theirs. From now
-/// on each graph that is loaded has one copy of its weights, on which threads take turns, and
-/// [`Device::Auto`] starts a GPU's driver only for a graph that is heavy for the CPU.
-pub fn run_in_a_host() {
-    IS_IN_A_HOST.store(true, Relaxed);
+/// on each graph that is loaded has one copy of its weights, on which threads take turns,
+/// [`Device::Auto`] starts a GPU's driver only for a graph that is heavy for the CPU, and an analysis
+/// gets its second thread from `spawn`.
+pub fn run_in_a_host(spawn: Spawn) {
+    HOSTS_SPAWN.get_or_init(|| spawn);
 }
 
-fn is_in_a_host() -> bool {
-    IS_IN_A_HOST.load(Relaxed)
+pub(crate) fn is_in_a_host() -> bool {
+    HOSTS_SPAWN.get().is_some()
+}
+
+/// There is no thread if the system has none to give, or the host is closing.
+pub(crate) fn spawn(work: impl FnOnce() + Send + 'static) -> Option<JoinHandle<()>> {
+    match HOSTS_SPAWN.get() {
+        Some(spawn) => spawn(Box::new(work)).ok(),
+        None => thread::Builder::new().spawn(work).ok(),
+    }
 }
 
 /// The user's choice.

@@ -5,19 +5,19 @@ pub(crate) mod manifest;
 pub(crate) mod uvr;
 
 use std::borrow::Cow;
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Weak};
 use std::time::SystemTime;
+use std::{fs, panic, thread};
 
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use crate::error::{Error, Result};
-use crate::inference::device::Device;
 use crate::inference::device::gpu::Gpu;
-use crate::inference::graph::Graph;
+use crate::inference::device::{Device, is_in_a_host};
+use crate::inference::graph::{Graph, Unit};
 use crate::inference::legend::{Legend, Model};
 use crate::inference::pack::files::Files;
 use crate::inference::pack::manifest::{GraphFile, Manifest, SeparatorInput};
@@ -82,30 +82,37 @@ impl Pack {
         let (other_separator, device) = (setup.separator.as_ref().map(name), setup.device);
 
         let gpu = Arc::default();
-        let load = |onnx, unusable: &dyn Fn(String) -> Error| {
-            Graph::load_on(device, &gpu, onnx).map_err(|error| match error {
+        let load = |onnx, unit, unusable: &dyn Fn(String) -> Error| {
+            Graph::load_on(device, &gpu, onnx, unit).map_err(|error| match error {
                 Error::Model(cause) => unusable(format!("does not load ({})", gist(&cause))),
                 other => other,
             })
         };
-        let own = |graph: &GraphFile, onnx| {
-            load(onnx, &|cause| files.unusable(format!("{} {cause}", graph.file)))
+        let own = |graph: &GraphFile, onnx, unit| {
+            load(onnx, unit, &|cause| files.unusable(format!("{} {cause}", graph.file)))
         };
-        let read = |graph: &GraphFile| own(graph, files.read_graph(graph)?);
+        let read = |graph: &GraphFile, unit| own(graph, files.read_graph(graph)?, unit);
         let SeparatorFile { onnx, mdx } = separator;
-        let separator = match &mdx {
-            None => own(&manifest.separator.file, onnx)?,
-            Some((file, settings)) => {
-                let graph = load(onnx, &|cause| unusable(file, format!("it {cause}")))?;
-                settings.check(&graph).map_err(|cause| unusable(file, cause))?;
-                graph
-            }
+        let separator_and_scorer = || -> Result<_> {
+            let separator = match &mdx {
+                None => own(&manifest.separator.file, onnx, Unit::Chunk)?,
+                Some((file, settings)) => {
+                    let graph =
+                        load(onnx, Unit::Other, &|cause| unusable(file, format!("it {cause}")))?;
+                    settings.check(&graph).map_err(|cause| unusable(file, cause))?;
+                    graph
+                }
+            };
+            Ok((separator, manifest.scorer.as_ref().map(|it| read(it, Unit::Window)).transpose()?))
         };
+        let (others, encoder) =
+            side_by_side(separator_and_scorer, || read(&manifest.encoder.file, Unit::Chunk));
+        let (separator, scorer) = others?;
         let pack = Arc::new(Self {
             mdx: mdx.map(|(_, settings)| settings),
             separator,
-            encoder: read(&manifest.encoder.file)?,
-            scorer: manifest.scorer.as_ref().map(read).transpose()?,
+            encoder: encoder?,
+            scorer,
             manifest,
             id,
             gpu,
@@ -155,6 +162,12 @@ impl Pack {
                 .map(|d| d.name.clone())
                 .collect(),
         }
+    }
+
+    /// How many chunks to gather for the GPU, while it takes batches.
+    pub(crate) fn batch(&self) -> Option<usize> {
+        let mut graphs = [&self.separator, &self.encoder].into_iter().chain(&self.scorer);
+        graphs.any(Graph::takes_batches).then_some(Unit::Chunk.batch())
     }
 
     /// A sentence for the user, if the vocal stem is not all of the vocals.
@@ -220,6 +233,16 @@ impl SeparatorFile {
         };
         Ok(Self { mdx: mdx_file.map(settings).transpose()?, onnx })
     }
+}
+
+/// Outside a host, `second` has a thread of its own.
+fn side_by_side<A, B: Send>(first: impl FnOnce() -> A, second: impl Fn() -> B + Sync) -> (A, B) {
+    thread::scope(|scope| {
+        let other = (!is_in_a_host()).then(|| thread::Builder::new().spawn_scoped(scope, &second));
+        let first = first();
+        let joined = other.and_then(Result::ok).map(|other| other.join());
+        (first, joined.map_or_else(&second, |it| it.unwrap_or_else(|it| panic::resume_unwind(it))))
+    })
 }
 
 fn unusable(separator: &Path, cause: String) -> Error {

@@ -100,8 +100,10 @@ fn is_telemetry_off() -> bool {
         || (is_ours && (cfg!(windows) || has_folder("HOME") || has_folder("PATH")))
 }
 
-/// A graph is given one chunk or window at a time. With its axis `batch` fixed at that, the runtime
-/// works out every shape once.
-pub(crate) fn session_builder(environment: &Environment) -> ort::Result<SessionBuilder> {
-    Ok(Session::builder(environment)?.with_dimension_override("batch", 1)?)
+/// With a graph's axis `batch` fixed at so many `rows`, the runtime works out every shape once.
+pub(crate) fn session_builder(
+    environment: &Environment,
+    rows: usize,
+) -> ort::Result<SessionBuilder> {
+    Ok(Session::builder(environment)?.with_dimension_override("batch", rows as i64)?)
 }

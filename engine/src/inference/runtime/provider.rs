@@ -63,10 +63,10 @@ impl Provider {
     }
 
     /// Nodes that the provider lacks run on the calling thread.
-    pub fn session(&self, onnx: &[u8]) -> Result<Session> {
+    pub fn session(&self, onnx: &[u8], rows: usize) -> Result<Session> {
         let environment = environment()?;
         let open = || -> ort::Result<Session> {
-            let builder = session_builder(&environment)?.with_intra_threads(1)?;
+            let builder = session_builder(&environment, rows)?.with_intra_threads(1)?;
             let mut builder = if self.is_cuda {
                 // TF32 has ten bits of precision, which moves scores.
                 let cuda = CUDA::default().with_tf32(false).build().error_on_failure();

@@ -6,13 +6,14 @@ mod report;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use songscore_engine::{Report, Song, Window, catch_panic};
+use songscore_engine::{Song, Window, catch_panic};
 
 use crate::analysis::placing::Placer;
 use crate::analysis::segment::{SAME_PLACE_S, Segment};
 use crate::audio::controls::Switch;
 use crate::audio::packet::{Packet, Playback};
 use crate::jobs::shared::Shared;
+use crate::jobs::threads::CORES;
 use crate::state::models::Outcome;
 use crate::state::monitor::{Activity, engine_fault};
 use crate::state::timeline::Timeline;
@@ -161,7 +162,11 @@ impl Take {
         // A bounce's own meters come from its analyzer. These are for the timeline.
         let is_metered = !is_silent && (self.role != Role::Bounce || self.origin_s.is_some());
         let mut cells = std::mem::take(&mut self.pass.cells);
-        self.with_segment(|segment| segment.push(packet, is_metered.then_some(&mut cells)));
+        let is_a_bounce = self.role == Role::Bounce;
+        self.with_segment(|segment| {
+            is_a_bounce.then(|| segment.analyzer.hurry(*CORES));
+            segment.push(packet, is_metered.then_some(&mut cells))
+        });
         self.pass.cells = cells;
         if (self.segment.is_some() || is_silent)
             && self.seconds(self.heard - self.published) >= PUBLISH_S
@@ -172,18 +177,43 @@ impl Take {
         }
     }
 
-    /// Ends the take. If playback jumps straight on to `next`, returns what its readings follow.
-    pub fn end(mut self, next: Option<&Packet>) -> Option<Segment> {
+    pub fn length_s(&self) -> f64 {
+        self.seconds(self.delivered)
+    }
+
+    /// How far from its own start playback goes on, if it jumps straight to `next`.
+    pub fn jump_s(&self, next: Option<&Packet>) -> Option<f64> {
         let next =
             next.filter(|next| next.arrived.saturating_duration_since(self.arrived) < AT_ONCE);
-        let jump = match (self.role, self.origin_s, next.map(|next| next.origin)) {
-            (Role::Live, Some(origin_s), Some(Playback::At(next_s))) => Some(next_s - origin_s),
+        match (self.role, self.origin_s, next?.origin) {
+            (Role::Live, Some(origin_s), Playback::At(next_s)) => Some(next_s - origin_s),
             _ => None,
-        };
-        let is_loop =
-            jump.is_some_and(|jump| jump.abs() < SAME_PLACE_S) && self.delivered == self.heard;
-        let finished = self.finish_segment(is_loop);
-        let whole = self.with_earlier(finished.as_ref());
+        }
+    }
+
+    /// If that jump makes it one pass of a loop: [`Segment::repeated_s`].
+    pub fn repeated_s(&self, jump_s: Option<f64>) -> Option<f64> {
+        let segment = self.segment.as_ref()?.as_ref().ok().filter(|_| self.is_a_pass(jump_s))?;
+        segment.repeated_s(&self.pass.cells, self.previous.as_ref())
+    }
+
+    /// For a pass that is passed over. The next one then follows the one before it.
+    pub fn give_up_previous(&mut self) -> Option<Segment> {
+        self.previous.take()
+    }
+
+    /// Whether it has gone on for longer than another pass of that loop would.
+    pub fn outlasts(&self, pass: &Self) -> bool {
+        self.length_s() > pass.length_s() + 2.0 * SAME_PLACE_S
+    }
+
+    fn is_a_pass(&self, jump_s: Option<f64>) -> bool {
+        jump_s.is_some_and(|jump_s| jump_s.abs() < SAME_PLACE_S) && self.delivered == self.heard
+    }
+
+    /// Ends the take. If playback jumps straight on, returns what the next one's readings follow.
+    pub fn end(mut self, jump_s: Option<f64>) -> Option<Segment> {
+        let finished = self.finish_segment(self.is_a_pass(jump_s));
         if self.role != Role::Ignored {
             self.show_gap(self.delivered);
         }
@@ -199,23 +229,26 @@ impl Take {
             });
         }
 
-        if finished.is_none() && jump.is_none() {
+        if finished.is_none() && jump_s.is_none() {
             self.shared.store.fall_silent();
         }
         self.shared.jobs.note_device();
-        if let Some(report) = whole {
-            self.report(report, finished.as_ref().and_then(|(_, segment)| segment.as_ref()));
+        if matches!(self.role, Role::Bounce | Role::Print)
+            && let Some(report) = self.with_earlier(finished.as_ref())
+        {
+            self.report(report, finished.iter().flatten().next());
         }
-        let (report, segment) = finished?;
-        let goes_on = jump.is_some() && report.error.is_none();
-        if !goes_on {
-            let activity = report.error.map_or(Activity::Silent, Activity::Failed);
-            self.shared.store.update(|state| state.monitor.rest(activity));
-            return None;
-        }
-        self.segment = segment.map(Ok);
-        self.read();
-        self.segment?.ok()
+        let activity = match finished? {
+            Ok(segment) if jump_s.is_some() => {
+                self.segment = Some(Ok(segment));
+                self.read();
+                return self.segment?.ok();
+            }
+            Ok(_) => Activity::Silent,
+            Err(cause) => Activity::Failed(cause),
+        };
+        self.shared.store.update(|state| state.monitor.rest(activity));
+        None
     }
 
     /// Ends the segment at a gap.
@@ -223,9 +256,7 @@ impl Take {
         // A slow pack's only windows may have come since the editor was last told.
         self.read();
         match self.finish_segment(false) {
-            Some((_, Some(segment))) if self.role != Role::Live => {
-                segment.add_to(&mut self.earlier)
-            }
+            Some(Ok(segment)) if self.role != Role::Live => segment.add_to(&mut self.earlier),
             // If this turns out to be a bounce after all, it lacks that part.
             Some(_) => self.has_gap = true,
             None => {}
@@ -260,22 +291,19 @@ impl Take {
         result.map_err(|cause| self.segment = Some(Err(cause))).ok()
     }
 
-    /// There is no report if there was no sound.
-    fn finish_segment(&mut self, is_loop: bool) -> Option<(Report, Option<Segment>)> {
+    /// There is none if there was no sound.
+    fn finish_segment(&mut self, is_loop: bool) -> Option<Result<Segment, String>> {
         if let Some(Ok(segment)) = &mut self.segment {
             segment.finish_cells(&mut self.pass.cells);
         }
         let (cells, previous) = (std::mem::take(&mut self.pass.cells), self.previous.take());
-        let report = self.with_segment(|segment| match is_loop {
-            true => segment.finish_loop(&cells, previous),
-            false => segment.analyzer.finish(),
+        self.with_segment(|segment| match is_loop {
+            true => segment.end_loop(&cells, previous),
+            false => segment.analyzer.end(),
         });
         self.pass.cells = cells;
         self.place_windows();
-        Some(match self.segment.take()? {
-            Ok(segment) => (report?, Some(segment)),
-            Err(cause) => (Report::failed(None, &cause), None),
-        })
+        self.segment.take()
     }
 
     fn place_windows(&mut self) {

@@ -15,17 +15,23 @@ impl Take {
     /// The report on the whole take, of which the `last` segment may be only a part.
     pub(super) fn with_earlier(
         &mut self,
-        last: Option<&(Report, Option<Segment>)>,
+        last: Option<&Result<Segment, String>>,
     ) -> Option<Report> {
+        let own = last.map(|last| match last {
+            Ok(segment) => segment.analyzer.report(),
+            Err(cause) => Report::failed(None, cause),
+        });
+        let last = last.and_then(|last| last.as_ref().ok());
         let pack = self.pack.as_ref()?.as_ref().ok().filter(|_| !self.earlier.windows.is_empty());
         let Some(pack) = pack else {
-            let (report, segment) = last?;
-            let song = segment.as_ref().map(|segment| segment.analyzer.song());
-            return Some(song.map_or(report.clone(), |song| self.divided(song, report.clone())));
+            return Some(match last {
+                Some(segment) => self.divided(segment.analyzer.song(), own?),
+                None => own?,
+            });
         };
-        let notes = last.iter().flat_map(|(report, _)| report.warnings.iter().chain(&report.error));
-        let warnings = notes.cloned().collect();
-        last.iter().flat_map(|last| &last.1).for_each(|segment| segment.add_to(&mut self.earlier));
+        let warnings =
+            own.into_iter().flat_map(|it| it.warnings.into_iter().chain(it.error)).collect();
+        last.iter().for_each(|segment| segment.add_to(&mut self.earlier));
         let duration_s = self.seconds(self.delivered);
         let report = Report { duration_s, warnings, ..self.earlier.report(&pack.legend()) };
         Some(self.divided(&self.earlier, report))
