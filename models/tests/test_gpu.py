@@ -49,6 +49,13 @@ def test_a_window_scores_as_on_the_cpu(tmp_path):
     assert values(gpu) == pytest.approx(values(cpu), abs=0.1)
 
 
+def test_batches_of_chunks_and_of_windows_score_as_on_the_cpu(tmp_path):
+    song = write(tmp_path / "song.wav", excerpt(60, 15))
+    gpu, cpu = score(song, "gpu"), score(song, "cpu")
+    assert (gpu["model"]["device"], len(gpu["windows"]), gpu["warnings"]) == ("gpu", 2, [])
+    assert values(gpu) == pytest.approx(values(cpu), abs=0.1)
+
+
 def test_auto_never_takes_a_software_adapter(tmp_path):
     """Long enough for the GPU's trial to be due."""
     song = write(tmp_path / "song.wav", np.tile(excerpt(0, 120), 4))
@@ -88,14 +95,54 @@ GREEDY_PACK = {
 }
 
 
-def test_the_cpu_takes_over_when_the_gpu_runs_out_of_memory_in_mid_song(tmp_path):
+# Its two scores are the size of the encoder's batch and of its own.
+COUNTING_PACK = {
+    "separator": GREEDY_PACK["separator"].replace("[1,", "[batch,"),
+    "encoder": """(float[batch, 3, 192, 1025] spectrum, float[batch, 2, 192, 1025] mask,
+        float[batch, 2, 97548] waveform) => (float[batch, 1] features)
+        <int64[2] axes = {1, 2}, int64[1] two = {2}, float[1] zero = {0}>
+        {
+            mean = ReduceMean(waveform, axes)  row = Squeeze(mean, two)  zeros = Mul(row, zero)
+            size = Shape<end = 1>(waveform)  rows = Cast<to = 1>(size)  features = Add(zeros, rows)
+        }""",
+    "scorer": """(float[batch, 4, 1] features, float[batch, 4] level, float[batch, 4] share)
+        => (float[batch, 2] low, float[batch, 2] high, float[batch, 2] alpha)
+        <int64[1] time = {1}, float[1] zero = {0}, float[1] one = {1}, float[1] hundred = {100}>
+        {
+            chunks = ReduceMax<keepdims = 0>(features, time)  zeros = Mul(chunks, zero)
+            size = Shape<end = 1>(features)  rows = Cast<to = 1>(size)  windows = Add(zeros, rows)
+            both = Concat<axis = 1>(chunks, windows)  alpha = Div(both, hundred)
+            low = Mul(alpha, zero)  high = Add(low, one)
+        }""",
+}
+
+
+def write_pack(folder, graphs, dimensions):
     manifest = export.read_manifest(PACK)
-    del manifest["tags"], manifest["faults"], manifest["dimensions"][1:]
-    for name, text in GREEDY_PACK.items():
+    del manifest["tags"], manifest["faults"], manifest["dimensions"][dimensions:]
+    for dimension in manifest["dimensions"]:
+        dimension["needs_voice"] = False
+    for name, text in graphs.items():
         graph = onnx.parser.parse_model(f'<ir_version: 10, opset_import: ["" : 20]> {name} {text}')
-        onnx.save(graph, tmp_path / f"{name}.onnx")
-        manifest[name] |= export.entry(tmp_path / f"{name}.onnx")
-    export.write_manifest(tmp_path, manifest)
+        onnx.save(graph, folder / f"{name}.onnx")
+        manifest[name] |= export.entry(folder / f"{name}.onnx")
+    export.write_manifest(folder, manifest)
+
+
+@pytest.mark.parametrize(
+    ("axis", "device", "sizes"),
+    [("batch", "gpu", [8, 4]), ("batch", "cpu", [1, 1]), ("1", "gpu", [1, 1])],
+)
+def test_only_a_gpu_gets_batches_and_only_of_graphs_with_that_axis(tmp_path, axis, device, sizes):
+    graphs = {name: text.replace("batch", axis) for name, text in COUNTING_PACK.items()}
+    write_pack(tmp_path, graphs, dimensions=2)
+    report = score(write(tmp_path / "song.wav", excerpt(60, 30)), device, tmp_path)
+    assert (report["model"]["device"], report["warnings"]) == (device, [])
+    assert values(report) == pytest.approx(sizes * 5)
+
+
+def test_the_cpu_takes_over_when_the_gpu_runs_out_of_memory_in_mid_song(tmp_path):
+    write_pack(tmp_path, GREEDY_PACK, dimensions=1)
     whole = score(write(tmp_path / "whole.wav", excerpt(60, 10)), "gpu", tmp_path)
     assert (whole["model"]["device"], whole["warnings"]) == ("gpu", [])
 
@@ -118,9 +165,9 @@ def provider():
     return next(device for device in onnxruntime.get_ep_devices() if device.ep_name == name)
 
 
-def left_on_the_cpu(graph, provider):
+def left_on_the_cpu(graph, provider, rows=1):
     options = onnxruntime.SessionOptions()
-    options.add_free_dimension_override_by_name(export.BATCH, 1)
+    options.add_free_dimension_override_by_name(export.BATCH, rows)
     options.add_provider_for_devices([provider], {})
     options.add_session_config_entry("session.record_ep_graph_assignment_info", "1")
     session = onnxruntime.InferenceSession(graph, options, enable_fallback=False)
@@ -130,9 +177,10 @@ def left_on_the_cpu(graph, provider):
     return Counter(node.op_type for part in on_the_cpu for node in part.get_nodes())
 
 
-@pytest.mark.parametrize("name", ["separator", "encoder", "scorer"])
-def test_every_node_of_the_builtin_pack_is_on_the_gpu(provider, name):
-    assert left_on_the_cpu(PACK / f"{name}.onnx", provider) == {}
+@pytest.mark.parametrize(("name", "batch"), [("separator", 8), ("encoder", 8), ("scorer", 4)])
+def test_every_node_of_the_builtin_pack_is_on_the_gpu(provider, name, batch):
+    for rows in (1, batch):
+        assert left_on_the_cpu(PACK / f"{name}.onnx", provider, rows) == {}
 
 
 def test_the_heavy_nodes_of_the_papers_pack_are_on_the_gpu(provider, mdx_file, muq_pack, tmp_path):

@@ -8,6 +8,8 @@ mod bounces;
 mod editor;
 mod failures;
 #[cfg(target_os = "linux")]
+mod gpu;
+#[cfg(target_os = "linux")]
 mod guest;
 #[cfg(windows)]
 mod guest_on_windows;

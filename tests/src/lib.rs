@@ -10,6 +10,7 @@ mod made_up;
 mod programs;
 mod projects;
 pub mod song;
+mod swiftshader;
 
 pub use assertions::{assert_close, assert_same_meters, assert_same_scores, but_singing};
 pub use audio::{Audio, decode, is_identical};
@@ -20,6 +21,7 @@ pub use host::plugin::{BusBuffers, Format, Plugin};
 pub use host::usage;
 #[cfg(windows)]
 pub use host::window::Window;
-pub use made_up::{MADE_UP_LICENCE, copy_of_the_pack, pack_of, separator_in};
+pub use made_up::{MADE_UP_LICENCE, copy_of_the_pack, pack_for_a_gpu, pack_of, separator_in};
 pub use programs::{again, ffmpeg, json_lines, score, songscore};
 pub use projects::{FULL_PROJECT_0_1_0, PROJECT_0_1_0, StalledPack, pack_project, unpack_project};
+pub use swiftshader::on_swiftshader;

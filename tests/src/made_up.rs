@@ -23,14 +23,59 @@ pub fn copy_of_the_pack() -> TempDir {
 /// The built-in separator and encoder, with no tags, under a scorer that has these dimensions and
 /// no faults. Its scores follow nothing but the audio's level.
 pub fn pack_of(labels: &[&str], scale: [f32; 2]) -> TempDir {
+    pack_with(labels, scale, &[constant("nothing", &[], &[0.0])])
+}
+
+/// The same, with a scorer that is slow on a CPU and quick on a GPU, where a window that is not whole
+/// asks for more than one buffer may hold. It tells them apart by the tiny numbers that a GPU drops.
+pub fn pack_for_a_gpu(labels: &[&str], scale: [f32; 2]) -> TempDir {
+    let most = |input, output| node_with("ReduceMax", &[input], output, Some(("keepdims", 0)));
+    let square = |name: &str, side: &str, most: f32| {
+        let [sides, more, count, shape] = ["s", "m", "c", "h"].map(|it| format!("{name}_{it}"));
+        let nodes = [
+            constant(&sides, &[2], &[most; 2]),
+            node("Mul", &[side, &sides], &more),
+            node("Add", &[&more, "one"], &count),
+            node_with("Cast", &[&count], &shape, Some(("to", INT64))),
+            node("Expand", &["is_cpu", &shape], name),
+        ];
+        nodes.concat()
+    };
+    let numbers = [("zero", 0.0), ("one", 1.0), ("four", 4.0), ("tiny", 1e-20), ("huge", 1e20)];
+    let burden = [
+        numbers.map(|(name, value)| constant(name, &[], &[value])).concat(),
+        node("Mul", &["share", "tiny"], "small"),
+        node("Mul", &["small", "tiny"], "dropped"),
+        node("Mul", &["dropped", "huge"], "kept"),
+        node("Mul", &["kept", "huge"], "restored"),
+        most("restored", "is_cpu"),
+        square("factor", "is_cpu", 4_500.0),
+        node("MatMul", &["factor", "factor"], "product"),
+        node_with("ReduceSum", &["share"], "chunks", Some(("keepdims", 0))),
+        node("Sub", &["four", "chunks"], "absent"),
+        node("Sub", &["one", "is_cpu"], "is_gpu"),
+        node("Mul", &["absent", "is_gpu"], "greed"),
+        square("buffer", "greed", 17_000.0),
+        most("product", "slow"),
+        most("buffer", "large"),
+        node("Add", &["slow", "large"], "both"),
+        node("Mul", &["both", "zero"], "nothing"),
+    ];
+    pack_with(labels, scale, &burden)
+}
+
+/// The scorer first works out `nothing`, by way of `burden`.
+fn pack_with(labels: &[&str], scale: [f32; 2], burden: &[Vec<u8>]) -> TempDir {
     let (folder, count) = (copy_of_the_pack(), labels.len());
     let mut rng = fastrand::Rng::with_seed(1);
     let weights: Vec<_> = (0..4 * count).map(|_| rng.f32() - 0.5).collect();
     let scorer = [
+        burden.concat(),
         constant("weights", &[4, count], &weights),
         constant("half", &[], &[0.5]),
         constant("width", &[], &[0.25]),
-        node("MatMul", &["level", "weights"], "sum"),
+        node("MatMul", &["level", "weights"], "weighed"),
+        node("Add", &["weighed", "nothing"], "sum"),
         node("Sigmoid", &["sum"], "alpha"),
         node("Mul", &["alpha", "half"], "low"),
         node("Add", &["low", "width"], "high"),
@@ -82,6 +127,8 @@ pub fn separator_in(folder: &Path, burdens: usize) -> PathBuf {
 
 // The little of ONNX's protocol buffers that these need. The numbers are those of its fields.
 
+const INT64: usize = 7;
+
 fn varint(value: usize) -> Vec<u8> {
     if value < 128 {
         vec![value as u8]
@@ -99,8 +146,19 @@ fn bytes(field: usize, value: impl AsRef<[u8]>) -> Vec<u8> {
 }
 
 fn node(operator: &str, inputs: &[&str], output: &str) -> Vec<u8> {
+    node_with(operator, inputs, output, None)
+}
+
+fn node_with(
+    operator: &str,
+    inputs: &[&str],
+    output: &str,
+    setting: Option<(&str, usize)>,
+) -> Vec<u8> {
     let inputs = inputs.iter().flat_map(|input| bytes(1, input)).collect();
-    bytes(1, [inputs, bytes(2, output), bytes(4, operator)].concat())
+    let setting =
+        setting.map(|it| bytes(5, [bytes(1, it.0), number(3, it.1), number(20, 2)].concat()));
+    bytes(1, [inputs, bytes(2, output), bytes(4, operator), setting.unwrap_or_default()].concat())
 }
 
 fn constant(name: &str, shape: &[usize], values: &[f32]) -> Vec<u8> {

@@ -161,3 +161,23 @@ fn closing_breaks_off_a_slow_model() {
     assert!(closed.elapsed() < Duration::from_secs(20));
     desk.assert_shows("Silent");
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_move_to_the_gpu_is_shown_and_its_failure_has_a_banner() {
+    songscore_tests::on_swiftshader(|| {
+        songscore_engine::run_in_a_host(|work| Ok(std::thread::spawn(work)));
+        let pack = songscore_tests::pack_for_a_gpu(&["Overall"], [0.0, 100.0]);
+        let (mut desk, song) = (Desk::with_pack(Some(pack.path().into())), Audio::demo());
+        desk.bounce(&song.cut(0.0..30.0));
+        desk.wait_for("on GPU");
+
+        desk.play(&song.cut(10.0..15.5), 10.0);
+        desk.wait_for("so the CPU took over.");
+        desk.wait_until("a score", |desk| desk.figure("Overall now:").is_some());
+        desk.assert_shows("on CPU");
+        desk.stop();
+        desk.click("Try again");
+        assert!(!desk.shows("The GPU failed"));
+    });
+}
