@@ -41,18 +41,27 @@ pub fn time(file: &Path) -> Result<()> {
         );
         Ok(())
     };
-    let bounce = || alone(file, &["render", "1"]).map(drop);
-    let mut best = [[f64::MAX; 2]; 2];
+    let bounce = || alone(file, &[], &["render", "1"]).map(drop);
+    let on_one_core = || alone(file, &["taskset", "--cpu-list", "0"], &["render", "1"]).map(drop);
+    let mut best = [[f64::MAX; 2]; 3];
     for _ in 0..RUNS {
-        for (run, best) in [&score as &dyn Fn() -> _, &bounce].into_iter().zip(&mut best) {
+        let runs = [&score as &dyn Fn() -> _, &bounce, &on_one_core];
+        for (run, best) in runs.into_iter().zip(&mut best) {
             let (cpu, started) = (usage::children_cpu(), Instant::now());
             run()?;
             let [cpu, wall] = [usage::children_cpu() - cpu, started.elapsed()];
             *best = [best[0].min(cpu.as_secs_f64()), best[1].min(wall.as_secs_f64())];
         }
     }
+    let [_, [all_cpu, all], [one_cpu, one]] = best;
+    row(
+        "A bounce on every core",
+        &format!("on one: {one:.2} s, {one_cpu:.2} CPU-s"),
+        &format!("{all:.2} s, {all_cpu:.2} CPU-s; {:.2}x as fast", one / all),
+        "1.5x on two cores",
+    );
     for (index, clock) in ["CPU time", "elapsed"].into_iter().enumerate() {
-        let [score, bounce] = best.map(|best| best[index]);
+        let [score, bounce, _] = best.map(|best| best[index]);
         row(
             &format!("Bounce through the CLAP, with the host's work: {clock}, best of {RUNS}"),
             &format!("`songscore score`: {score:.2} s"),
@@ -64,8 +73,8 @@ pub fn time(file: &Path) -> Result<()> {
 }
 
 pub fn memory(file: &Path) -> Result<()> {
-    let [once, ten_times] = ["1", "10"].map(|times| alone(file, &["render", times]));
-    let target = "under 300 MB, and the same";
+    let [once, ten_times] = ["1", "10"].map(|times| alone(file, &[], &["render", times]));
+    let target = "under 200 MB at both";
     row("Peak memory of a bounce, with the host", &once?, &ten_times?, target);
     Ok(())
 }

@@ -29,6 +29,9 @@ struct Host {
     played: usize,
     /// The frames that it goes round, if it loops.
     cycle: Option<Range<usize>>,
+    /// Whether each pass of that loop has another balance of left and right.
+    is_changing: bool,
+    passes: usize,
 }
 
 /// How long each call took, and a plain copy of the same block just before it. A real host's audio
@@ -43,7 +46,15 @@ struct Times {
 impl Host {
     fn new(file: &Path) -> Result<Self> {
         let (song, rate) = decode(file)?;
-        Ok(Self { plugins: Vec::new(), song, rate: rate.into(), played: 0, cycle: None })
+        Ok(Self {
+            plugins: Vec::new(),
+            song,
+            rate: rate.into(),
+            played: 0,
+            cycle: None,
+            is_changing: false,
+            passes: 0,
+        })
     }
 
     fn add(&mut self, count: usize) -> Result<()> {
@@ -63,9 +74,13 @@ impl Host {
             let due = started + Duration::from_secs_f64(done as f64 / self.rate);
             thread::sleep(due.saturating_duration_since(Instant::now()));
             for (plugin, [inputs, outputs, copy]) in self.plugins.iter_mut().zip(&mut buffers) {
-                for (side, channel) in inputs[0].iter_mut().enumerate() {
-                    for (at, sample) in (self.played..).zip(channel) {
-                        *sample = gain * self.song[at % self.song.len()][side];
+                let lean = if self.is_changing { 0.1 * (self.passes % 5) as f32 } else { 0.0 };
+                for (index, at) in (self.played..self.played + block).enumerate() {
+                    let [left, right] = self.song[at % self.song.len()].map(|it| gain * it);
+                    // The left channel stands for a vocal bus, since it is a part of the mix.
+                    let buses = [[left, right * (1.0 - lean)], [left, 0.0]];
+                    for (bus, frame) in inputs.iter_mut().zip(buses) {
+                        bus.iter_mut().zip(frame).for_each(|(channel, it)| channel[index] = it);
                     }
                 }
                 let (preemptions, entered) = (usage::preemptions(), Instant::now());
@@ -79,7 +94,7 @@ impl Host {
             }
             self.played += block;
             if let Some(cycle) = self.cycle.as_ref().filter(|cycle| !cycle.contains(&self.played)) {
-                self.played = cycle.start;
+                (self.played, self.passes) = (cycle.start, self.passes + 1);
             }
         }
         Ok(times)
@@ -101,20 +116,46 @@ impl Host {
 pub fn load(file: &Path) -> Result<()> {
     let mut host = Host::new(file)?;
     host.add(1)?;
-    let bar = (60.0 * host.rate) as usize..(62.0 * host.rate) as usize;
-    for (what, settle_s, seconds, gain, cycle, target) in [
-        ("playing", WARM_S, 30.0, Some(1.0), None, "under 6%"),
-        ("on a loop of 2 s", 7.0, 10.0, Some(1.0), Some(bar), "under 6%"),
-        ("on silence", 3.0, 10.0, Some(0.0), None, "nothing"),
-        ("with no audio", 2.0, 10.0, None, None, "nothing"),
+    for (what, settle_s, seconds, gain, target) in [
+        ("playing", WARM_S, 30.0, Some(1.0), "3%"),
+        ("on silence", 3.0, 10.0, Some(0.0), "nothing"),
+        ("with no audio", 2.0, 10.0, None, "nothing"),
     ] {
-        host.cycle = cycle;
         host.load(settle_s, gain)?;
-        let [threads, callback] = host.load(seconds, gain)?;
-        let measured = format!("{threads:.2}% of a core, and {callback:.2}% in the callback");
-        row(&format!("Live load {what}, editor closed"), "", &measured, target);
+        load_row(what, host.load(seconds, gain)?, target);
     }
     Ok(())
+}
+
+pub fn loops(file: &Path) -> Result<()> {
+    let mut host = Host::new(file)?;
+    host.add(1)?;
+    for (length_s, is_changing, has_bus) in [
+        (2.0, false, false),
+        (1.0, true, false),
+        (2.0, true, false),
+        (4.0, true, false),
+        (2.0, false, true),
+        (2.0, true, true),
+    ] {
+        let cycle = (60.0 * host.rate) as usize..((60.0 + length_s) * host.rate) as usize;
+        (host.cycle, host.is_changing) = (Some(cycle), is_changing);
+        host.plugins[0].set("Vocal sidechain", has_bus)?;
+        host.load(WARM_S, Some(1.0))?;
+        let mix = if is_changing { "that keeps changing" } else { "that is left alone" };
+        let bus = if has_bus { ", with the sidechain" } else { "" };
+        load_row(
+            &format!("on a loop of {length_s} s {mix}{bus}"),
+            host.load(28.0, Some(1.0))?,
+            "3%",
+        );
+    }
+    Ok(())
+}
+
+fn load_row(what: &str, [threads, callback]: [f64; 2], target: &str) {
+    let measured = format!("{threads:.2}% of a core, and {callback:.2}% in the callback");
+    row(&format!("Live load {what}, editor closed"), "", &measured, target);
 }
 
 pub fn instances(file: &Path) -> Result<()> {

@@ -27,6 +27,7 @@ fn main() -> Result<()> {
     let file = Path::new(file);
     match &parts.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["--part", "load"] => live::load(file),
+        ["--part", "loops"] => live::loops(file),
         ["--part", "editor"] => editor::cost(file),
         ["--part", "instances"] => live::instances(file),
         ["--part", "callback"] => live::callback(file),
@@ -35,20 +36,21 @@ fn main() -> Result<()> {
         ["--part", "render", times] => bounce::render(file, times.parse()?),
         ["--part", ..] => bail!("the parts are {PARTS:?}"),
         named => (if named.is_empty() { &PARTS } else { named }).iter().try_for_each(|part| {
-            print!("{}", alone(file, &[part])?);
+            print!("{}", alone(file, &[], &[part])?);
             Ok(())
         }),
     }
 }
 
 #[cfg(target_os = "linux")]
-const PARTS: [&str; 6] = ["load", "editor", "callback", "bounce", "memory", "instances"];
+const PARTS: [&str; 7] = ["load", "loops", "editor", "callback", "bounce", "memory", "instances"];
 
-/// Runs a part in a process of its own, and returns what it prints.
+/// Runs a part in a process of its own, started by any `launcher`, and returns what it prints.
 #[cfg(target_os = "linux")]
-fn alone(file: &std::path::Path, part: &[&str]) -> Result<String> {
+fn alone(file: &std::path::Path, launcher: &[&str], part: &[&str]) -> Result<String> {
     let reports = tempfile::tempdir()?;
-    let mut again = std::process::Command::new(std::env::current_exe()?);
+    let mut again = std::process::Command::new("env");
+    again.args(launcher).arg(std::env::current_exe()?);
     again.arg(file).arg("--part").args(part).env("SONGSCORE_REPORT_DIR", reports.path());
     let output = again.stderr(std::process::Stdio::inherit()).output()?;
     anyhow::ensure!(output.status.success(), "the part {part:?} failed");

@@ -1,7 +1,9 @@
 //! `cargo xtask bench`: Songscore and its peer on the same audio, as one Markdown table.
 
+mod gpu;
 mod rows;
 mod run;
+mod several;
 
 use std::ffi::OsString;
 use std::path::{self, PathBuf};
@@ -14,14 +16,19 @@ use xshell::cmd;
 
 use crate::bench::rows::{Bench, row};
 use crate::project::Project;
+use crate::setup;
 
 /// A name for `--only`, and what prints its rows.
 type Part = (&'static str, fn(&Bench) -> Result<()>);
 
-const PARTS: [Part; 8] = [
+const PARTS: [Part; 12] = [
     ("cpu", |bench| bench.cpu()),
     ("start", |bench| bench.start()),
     ("memory", |bench| bench.memory()),
+    ("cores", |bench| bench.cores()),
+    ("formats", |bench| bench.formats()),
+    ("check", |bench| bench.check()),
+    ("several", |bench| bench.several()),
     ("folder", |bench| bench.folder()),
     ("separate", |bench| bench.separate()),
     ("tag", |bench| bench.tag()),
@@ -67,6 +74,7 @@ impl Options {
 pub fn run(project: &Project, Options { file, pack, parts }: Options) -> Result<()> {
     let shell = &project.shell;
     let python = project.python(&["--requirements=models/pyproject.toml", "--extra=peer"])?;
+    setup::system_packages(shell, &["ffmpeg"])?;
     project.bundle()?;
     project.find_test_song();
     if let Some(pack) = pack {

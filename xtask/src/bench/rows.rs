@@ -2,18 +2,17 @@
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{fs, iter, thread};
+use std::{fs, thread};
 
 use anyhow::{Context, Result, ensure};
-use serde_json::Value;
-use xshell::cmd;
+use xshell::{Cmd, cmd};
 
 use crate::bench::run::{Run, median};
 use crate::project::Project;
 
 /// The lengths that `bench-audio` writes, in seconds.
-const CLIP_S: u32 = 10;
-const SONG_S: u32 = 240;
+pub const CLIP_S: u32 = 10;
+pub const SONG_S: u32 = 240;
 const CONCERT_S: u32 = 2400;
 const SONGS_PER_CORE: usize = 3;
 
@@ -36,7 +35,7 @@ impl Bench<'_> {
             "CPU time per 10 s for all of `score`, its start included",
             &format!("the peer, already loaded: {peer:.2} s"),
             &format!("{ours:.3} s, 1/{:.1} of it", peer / ours),
-            "1/5 or less, toward 1/10",
+            "1/15, toward 1/30",
         );
         Ok(())
     }
@@ -69,13 +68,52 @@ impl Bench<'_> {
     pub fn memory(&self) -> Result<()> {
         self.warm_up()?;
         let song = self.score("cpu", SONG_S)?.peak_mb;
-        row("Peak memory, 4 minutes", "", &format!("{song:.0} MB"), "under 300 MB");
+        row("Peak memory, 4 minutes", "", &format!("{song:.0} MB"), "under 200 MB");
         let concert = self.score("cpu", CONCERT_S)?.peak_mb;
         row(
             "Peak memory, 40 minutes",
             &format!("4 minutes: {song:.0} MB"),
             &format!("{concert:.0} MB"),
-            "the same",
+            "under 200 MB",
+        );
+        Ok(())
+    }
+
+    pub fn cores(&self) -> Result<()> {
+        self.warm_up()?;
+        self.one_song("One song", &self.audio(SONG_S), SONG_S)
+    }
+
+    pub fn formats(&self) -> Result<()> {
+        self.warm_up()?;
+        for seconds in [CLIP_S, SONG_S] {
+            for (what, name, options) in [
+                ("WAV at 44.1 kHz", "44.wav", "-ar 44100 -c:a pcm_s24le"),
+                ("WAV at 96 kHz", "96.wav", "-ar 96000 -c:a pcm_s24le"),
+                ("MP3 at 44.1 kHz", "44.mp3", "-ar 44100 -b:a 320k"),
+            ] {
+                let file = self.converted(seconds, name, options)?;
+                self.one_song(&format!("{seconds} s of {what}"), &file, seconds)?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn check(&self) -> Result<()> {
+        let (songscore, song) = (self.project.built("songscore"), self.audio(SONG_S));
+        let shell = &self.project.shell;
+        let per_10_s = |command: Cmd| {
+            let mut command = command.into();
+            median(|| Ok(Run::of(&mut command)?.cpu_s * 10.0 / f64::from(SONG_S)))
+        };
+        let ours = per_10_s(cmd!(shell, "{songscore} check --json {song}"))?;
+        let peer =
+            per_10_s(cmd!(shell, "ffmpeg -v error -i {song} -af ebur128=peak=true -f null -"))?;
+        row(
+            "CPU time per 10 s for `check`",
+            &format!("ffmpeg's `ebur128` with true peak: {peer:.3} s"),
+            &format!("{ours:.3} s"),
+            "no more",
         );
         Ok(())
     }
@@ -83,7 +121,7 @@ impl Bench<'_> {
     pub fn folder(&self) -> Result<()> {
         self.warm_up()?;
         let cores = thread::available_parallelism()?.get();
-        let (folder, songs) = self.songs()?;
+        let (folder, songs) = self.songs(None)?;
         let one = Run::of(&mut self.songscore("cpu", "score --json --threads 1", &folder))?;
         let all = Run::of(&mut self.songscore("cpu", "score --json", &folder))?;
         row(
@@ -107,50 +145,40 @@ impl Bench<'_> {
         )
     }
 
-    pub fn gpu(&self) -> Result<()> {
-        self.warm_up()?;
-        if let Err(why) = self.score("gpu", CLIP_S) {
-            let why = why.root_cause();
-            row("GPU", "", &format!("not measured: {why}"), "500x real time");
-            return Ok(());
-        }
-        let (cpu, gpu) = (self.score("cpu", SONG_S)?, self.score("gpu", SONG_S)?);
-        let (folder, songs) = self.songs()?;
-        let all = Run::of(&mut self.songscore("gpu", "score --json", &folder))?;
-        for report in [gpu.json_lines()?, all.json_lines()?].concat() {
-            ensure!(report["model"]["device"] == "gpu", "the analysis fell back to the CPU");
-        }
-        let songscore = self.project.built("songscore");
-        let doctor = cmd!(self.project.shell, "{songscore} doctor").ignore_status().read()?;
-        let name =
-            doctor.lines().find_map(|line| line.strip_prefix("GPU")?.trim().strip_prefix("ok"));
-        row(
-            &format!("One song on the GPU ({})", name.unwrap_or_default().trim()),
-            &format!("the CPU: {}", pace(&cpu, 1)),
-            &pace(&gpu, 1),
-            "",
-        );
-        row(
-            &format!("A folder of {songs} songs on the GPU"),
-            "",
-            &pace(&all, songs),
-            "500x real time",
-        );
-        row(
-            "The largest difference in a score on the GPU, of the song or a window",
-            "the CPU",
-            &format!("{:.4} points", largest_difference(&cpu.json()?, &gpu.json()?)?),
-            "0.1 points",
-        );
-        Ok(())
-    }
-
     /// The plugin's own benchmark prints its rows.
     pub fn plugin(&self) -> Result<()> {
         let song = self.audio(SONG_S);
         Ok(cmd!(self.project.shell, "cargo bench --quiet --locked --bench plugin -- {song}")
             .quiet()
             .run()?)
+    }
+
+    /// Sets all the threads that `score` likes against one.
+    fn one_song(&self, what: &str, file: &Path, seconds: u32) -> Result<()> {
+        let run = |words| Run::quickest(&mut self.songscore("cpu", words, file));
+        let (one, all) = (run("score --json --threads 1")?, run("score --json")?);
+        ensure!(one.json()? == all.json()?, "the threads change the result");
+        let [of_one, of_all] = [&one, &all].map(|run| {
+            let cpu_s = run.cpu_s * 10.0 / f64::from(seconds);
+            format!("{:.2} s, {cpu_s:.3} CPU-s per 10 s, {:.0} MB", run.wall_s, run.peak_mb)
+        });
+        row(
+            &format!("{what} on every core"),
+            &format!("one thread: {of_one}"),
+            &format!("{of_all}; {:.2}x as fast", one.wall_s / all.wall_s),
+            if seconds == SONG_S { "1.5x on two cores" } else { "" },
+        );
+        Ok(())
+    }
+
+    /// The audio of so many `seconds`, through ffmpeg with these `options`.
+    pub fn converted(&self, seconds: u32, name: &str, options: &str) -> Result<PathBuf> {
+        let (source, options) = (self.audio(seconds), options.split(' '));
+        let file = self.folder.join(format!("{seconds}-{name}"));
+        cmd!(self.project.shell, "ffmpeg -v error -y -i {source} {options...} {file}")
+            .quiet()
+            .run()?;
+        Ok(file)
     }
 
     fn throughput(&self, name: &str, command: &mut Command) -> Result<()> {
@@ -163,17 +191,17 @@ impl Bench<'_> {
     }
 
     /// Unpacks the runtime, brings the command into memory, and sees that the audio gets a score.
-    fn warm_up(&self) -> Result<()> {
+    pub fn warm_up(&self) -> Result<()> {
         let status = &self.score("cpu", CLIP_S)?.json()?["status"];
         ensure!(status == "scored", "the audio's status is {status}");
         Ok(())
     }
 
-    fn score(&self, device: &str, seconds: u32) -> Result<Run> {
+    pub fn score(&self, device: &str, seconds: u32) -> Result<Run> {
         Run::of(&mut self.songscore(device, "score --json", &self.audio(seconds)))
     }
 
-    fn songscore(&self, device: &str, words: &str, path: &Path) -> Command {
+    pub fn songscore(&self, device: &str, words: &str, path: &Path) -> Command {
         let (songscore, words) = (self.project.built("songscore"), words.split(' '));
         cmd!(self.project.shell, "{songscore} {words...} --device {device} {path}").into()
     }
@@ -183,14 +211,14 @@ impl Bench<'_> {
         cmd!(self.project.shell, "{python} xtask/peer.py {file}").env("OMP_NUM_THREADS", "1").into()
     }
 
-    fn audio(&self, seconds: u32) -> PathBuf {
+    pub fn audio(&self, seconds: u32) -> PathBuf {
         self.folder.join(format!("{seconds}.wav"))
     }
 
-    /// A new folder of songs, and their number.
-    fn songs(&self) -> Result<(PathBuf, usize)> {
+    /// A new folder of songs, and their number, which is a few for each core unless it is given.
+    pub fn songs(&self, count: Option<usize>) -> Result<(PathBuf, usize)> {
         let folder = tempfile::tempdir_in(self.folder)?.keep();
-        let songs = SONGS_PER_CORE * thread::available_parallelism()?.get();
+        let songs = count.unwrap_or(SONGS_PER_CORE * thread::available_parallelism()?.get());
         for song in 0..songs {
             fs::hard_link(self.audio(SONG_S), folder.join(format!("{song}.wav")))?;
         }
@@ -202,21 +230,7 @@ pub fn row(what: &str, reference: &str, measured: &str, target: &str) {
     println!("| {what} | {reference} | {} | {target} |", measured.replace('|', "\\|"));
 }
 
-fn pace(run: &Run, songs: usize) -> String {
+pub fn pace(run: &Run, songs: usize) -> String {
     let times = songs as f64 * f64::from(SONG_S) / run.wall_s;
     format!("{times:.0}x real time, {:.1} cores busy", run.cpu_s / run.wall_s)
-}
-
-fn largest_difference(first: &Value, second: &Value) -> Result<f64> {
-    let [first, second] = [first, second].map(|report| -> Vec<_> {
-        iter::once(report)
-            .chain(report["windows"].as_array().into_iter().flatten())
-            .flat_map(|part| part["scores"].as_object().into_iter().flatten())
-            .map(|(_, score)| score["value"].as_f64())
-            .collect()
-    });
-    let is_alike = first.iter().map(Option::is_some).eq(second.iter().map(Option::is_some));
-    ensure!(is_alike, "the GPU and the CPU disagree on which windows have a score");
-    let pairs = iter::zip(first.into_iter().flatten(), second.into_iter().flatten());
-    Ok(pairs.map(|(first, second)| (first - second).abs()).fold(0.0, f64::max))
 }

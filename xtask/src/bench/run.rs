@@ -45,6 +45,14 @@ impl Run {
         Ok(Self { first_line_s, wall_s, cpu_s, peak_mb, output })
     }
 
+    /// The quickest of three.
+    pub fn quickest(command: &mut Command) -> Result<Self> {
+        let mut runs = [Self::of(command)?, Self::of(command)?, Self::of(command)?];
+        runs.sort_by(|a, b| a.wall_s.total_cmp(&b.wall_s));
+        let [quickest, ..] = runs;
+        Ok(quickest)
+    }
+
     /// The output, which is one line of JSON.
     pub fn json(&self) -> Result<Value> {
         self.json_lines()?.pop().context("there is no output")
