@@ -164,14 +164,15 @@ fn cue_markers_are_the_sections_in_a_file_a_pipe_and_wave64_and_damaged_ones_are
         score(&path)
     };
 
-    let piped = Shelf::new(4.0).feed("score --json /dev/stdin", &[&plain[..], &short].concat());
+    // Windows has no /dev/stdin.
+    let piped = cfg!(unix).then(|| {
+        let output =
+            Shelf::new(4.0).feed("score --json /dev/stdin", &[&plain[..], &short].concat());
+        json_lines(&output).remove(0)
+    });
     let before = of_file(&[&plain[..12], &short, &plain[12..]]);
-    for report in [
-        of_file(&[&plain, &short]),
-        before,
-        of_file(&[&wave64, &long]),
-        json_lines(&piped).remove(0),
-    ] {
+    let files = [of_file(&[&plain, &short]), before, of_file(&[&wave64, &long])];
+    for report in files.into_iter().chain(piped) {
         let [odd, first, _, second] = &report.sections[..] else { panic!("{:?}", names(&report)) };
         assert_eq!([first.span(), second.span()], [5.0..12.0, 15.0..20.0]);
         assert_eq!([&odd.name, &first.name, &second.name], ["<b>", "hook 1", "Hook 2"]);
