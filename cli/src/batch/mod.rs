@@ -68,7 +68,7 @@ pub struct Arguments {
     /// The paths on standard input end in NUL, as from `find -print0`
     #[arg(short = '0', long)]
     null: bool,
-    /// Work on this many files at once [default: one for each core]
+    /// Work on this many files at once, or share the threads among fewer [default: one for each core]
     #[arg(long, value_name = "N")]
     threads: Option<NonZeroUsize>,
 }

@@ -15,7 +15,7 @@ const FEWEST_CELLS: usize = 8;
 
 pub(crate) struct Placer {
     /// The timeline as the take found it.
-    pub before: Arc<Timeline>,
+    before: Arc<Timeline>,
     swaps: u64,
     has_undo_step: bool,
     has_seen_a_change: bool,
@@ -77,6 +77,12 @@ impl Placer {
         timeline.current.insert(span);
         timeline.update_findings(true);
         self.last = Some(window);
+    }
+
+    /// Adds the take's `pass` to the list of passes.
+    pub fn list(&mut self, state: &mut State, pass: Song, legend: &Legend) {
+        self.follow_swaps(state);
+        state.passes.add(pass, &self.before, legend);
     }
 
     /// Ends the take. The meters also get its tail, which no window has, if `pass` is given.

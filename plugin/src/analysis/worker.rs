@@ -25,7 +25,7 @@ const RENDER_POLL: Duration = Duration::from_millis(2);
 /// After this long, the other instances get a turn.
 const TURN: Duration = Duration::from_millis(50);
 /// A take that has ended waits this long for the next, whose start tells whether it was a loop.
-const NEXT_TAKE: Duration = Duration::from_millis(200);
+const NEXT_TAKE: Duration = Duration::from_millis(120);
 /// A host that has not called for this long has stopped. A render may only be loading something.
 const STOPPED: Duration = Duration::from_secs(2);
 const RENDER_STOPPED: Duration = Duration::from_secs(10);

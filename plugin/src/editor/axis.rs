@@ -1,6 +1,7 @@
 //! The project's time across a plot.
 
 use std::ops::Range;
+use std::slice::Chunks;
 
 use egui::{Align2, Painter, Pos2, Rangef, Rect, Shape, Ui, pos2, remap};
 use songscore_engine::{TOUCHING_S, WINDOW_S, Window, plot};
@@ -11,8 +12,8 @@ use crate::editor::widgets::write;
 use crate::state::snapshot::{Origin, Snapshot};
 
 const TICK_SPACING: f32 = 56.0;
-/// About as wide as the pen.
-const COLUMN_WIDTH: f32 = 2.0;
+/// Within this, a pen covers all from a line's lowest point to its highest.
+const COLUMN_WIDTH: f32 = 3.0;
 /// The axis grows by this much at a time, so that the lanes do not creep.
 const GROWTH_S: f64 = 15.0;
 const SHORTEST_S: f64 = 60.0;
@@ -82,17 +83,20 @@ impl<'a> Axis<'a> {
         near.map(|(at, y)| pos2(self.place(at, &self.seconds), y)).collect()
     }
 
-    /// The same for a line of values that is drawn by itself. Of the points that share a column,
-    /// only the highest and the lowest can be seen.
-    pub fn line(&self, line: &[(f64, f32)], y: impl Fn(f32) -> f32) -> Vec<Pos2> {
+    /// Those of a line, in runs that are each drawn as one. Unless they crowd, each is by itself.
+    pub fn columns<'l, T>(&self, line: &'l [(f64, T)]) -> Chunks<'l, (f64, T)> {
         let before = |seconds: f64| line.partition_point(|point| point.0 < seconds);
         let line =
             &line[before(self.seconds.start - WINDOW_S)..before(self.seconds.end + WINDOW_S)];
         let ends = line.first().zip(line.last());
         let width = ends.map_or(0.0, |(first, last)| self.x(last.0) - self.x(first.0));
-        let in_a_column = (COLUMN_WIDTH * line.len() as f32 / width.max(1.0)) as usize;
+        line.chunks(((COLUMN_WIDTH * line.len() as f32 / width.max(1.0)).round() as usize).max(1))
+    }
+
+    /// The points of a line of values: the highest and the lowest in each column.
+    pub fn line(&self, line: &[(f64, f32)], y: impl Fn(f32) -> f32) -> Vec<Pos2> {
         let mut points = Vec::new();
-        for column in line.chunks(in_a_column.max(1)) {
+        for column in self.columns(line) {
             let [low, high] = column.iter().fold([column[0]; 2], |[low, high], &it| {
                 [if it.1 < low.1 { it } else { low }, if it.1 > high.1 { it } else { high }]
             });

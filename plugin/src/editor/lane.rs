@@ -80,7 +80,13 @@ fn band(
     color: Color32,
     y: impl Fn(f32) -> f32,
 ) {
-    let [low, high] = [|it: &Score| it.low, |it: &Score| it.high]
-        .map(|bound| axis.points(line.iter().map(|(at, score)| (*at, y(bound(score))))));
+    let widest = |column: &[(f64, Score)]| {
+        let at_s = column[0].0.midpoint(column[column.len() - 1].0);
+        let bounds = column.iter().map(|(_, score)| [score.low, score.high]);
+        (at_s, bounds.fold([f32::MAX, f32::MIN], |a, b| [a[0].min(b[0]), a[1].max(b[1])]))
+    };
+    let columns: Vec<_> = axis.columns(line).map(widest).collect();
+    let [low, high] =
+        [0, 1].map(|side| axis.points(columns.iter().map(|it| (it.0, y(it.1[side])))));
     painter.add(ribbon(low.into_iter().zip(high), color.gamma_multiply(0.13)));
 }

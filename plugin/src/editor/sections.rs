@@ -21,7 +21,7 @@ const HANDLE_WIDTH: f32 = 8.0;
 /// A long name is cut short where there is this much room, as its start says more than its letter.
 const CUT_WIDTH: f32 = 56.0;
 /// No section is drawn narrower.
-const NARROWEST: f32 = 4.0;
+const NARROWEST: f32 = 6.0;
 
 pub(super) fn show(ui: &mut Ui, rect: Rect, scene: &mut Scene, axis: &Axis) {
     let rect = rect.with_min_y(rect.top() + 4.0);

@@ -14,6 +14,7 @@ use crate::audio::controls::Switch;
 use crate::audio::packet::{Packet, Playback};
 use crate::jobs::shared::Shared;
 use crate::jobs::threads::CORES;
+use crate::state::State;
 use crate::state::models::Outcome;
 use crate::state::monitor::{Activity, engine_fault};
 use crate::state::timeline::Timeline;
@@ -221,12 +222,14 @@ impl Take {
             let is_held = self.held_until_s >= self.position_s(self.delivered);
             let pass = std::mem::take(&mut self.pass);
             let legend = self.pack.iter().flatten().next().map(|pack| pack.legend());
-            self.shared.store.update(|state| {
-                if let Some(legend) = legend.filter(|it| !state.is_foreign(Some(&it.model))) {
-                    placer.finish(state, Some(&pass).filter(|_| !is_held));
-                    state.passes.add(pass, &placer.before, &legend);
-                }
-            });
+            let own =
+                |state: &State| legend.as_ref().filter(|it| !state.is_foreign(Some(&it.model)));
+            // The verdict does not wait for the rest, which takes a while on a long timeline.
+            self.shared
+                .store
+                .update(|state| own(state).map(|it| placer.list(state, pass.clone(), it)));
+            let tail = Some(&pass).filter(|_| !is_held);
+            self.shared.store.update(|state| own(state).map(|_| placer.finish(state, tail)));
         }
 
         if finished.is_none() && jump_s.is_none() {
