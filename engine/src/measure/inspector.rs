@@ -27,6 +27,8 @@ pub(crate) struct Inspector {
     unsurveyed: u8,
     /// Where the newest cell that has been counted ends, in frames.
     counted: usize,
+    /// Once this is cleared, it only surveys.
+    pub finds_events: bool,
     /// If present, it collects each suspected click, to train the judge on.
     pub suspects: Option<Vec<Suspect>>,
 }
@@ -57,12 +59,13 @@ impl Inspector {
             surveyor: Surveyor::new(rate),
             unsurveyed: 0,
             counted: 0,
+            finds_events: true,
             suspects: None,
         }
     }
 
     pub fn push(&mut self, frames: &[Frame]) {
-        for (index, channel) in self.channels.iter_mut().enumerate() {
+        for (index, channel) in self.channels.iter_mut().enumerate().filter(|_| self.finds_events) {
             if let Some(first) = frames.first().filter(|_| channel.tape.end() == 0) {
                 channel.first = first[index];
             }
@@ -85,7 +88,8 @@ impl Inspector {
 
     /// The last of `cells` ends with the last frame that was pushed.
     pub fn inspect(&mut self, cells: &mut [Cell], has_ended: bool) {
-        for mark in self.find_events(has_ended) {
+        let marks = if self.finds_events { self.find_events(has_ended) } else { Vec::new() };
+        for mark in marks {
             let mark = mark.shifted(self.start_s);
             let index = (mark.start_s / Cell::LENGTH_S).floor() as i64;
             if let Some(cell) = cells.iter_mut().rfind(|cell| cell.index <= index) {
@@ -103,7 +107,7 @@ impl Inspector {
         {
             last.survey = self.surveyor.take(std::mem::take(&mut self.unsurveyed)).map(Arc::new);
         }
-        let needed = self.clicks.iter().map(ClickFinder::needs);
+        let needed = self.clicks.iter().filter(|_| self.finds_events).map(ClickFinder::needs);
         self.mid.forget(needed.fold(self.surveyor.needs(), usize::min));
         self.side.forget(self.surveyor.needs());
     }

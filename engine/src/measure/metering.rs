@@ -139,6 +139,11 @@ impl Metering {
         self.end_cell(cells, true);
     }
 
+    /// For cells that will [take their events](crate::Song::take_events_of) from elsewhere.
+    pub fn stop_finding_events(&mut self) {
+        self.inspector().into_iter().for_each(|it| it.finds_events = false);
+    }
+
     /// [`Inspector::ends`].
     pub(crate) fn ends(&self) -> Option<[f64; 2]> {
         Some(self.checks.as_ref()?.0.ends())

@@ -7,6 +7,7 @@ use songscore_engine::{
 };
 
 use crate::audio::packet::Packet;
+use crate::jobs::threads::CORES;
 
 /// One bar at 260 beats a minute. Anything shorter is scrubbing.
 const SHORTEST_LOOP_S: f64 = 0.9;
@@ -112,6 +113,12 @@ impl Segment {
         }
         self.analyzer.push_silence(mix.len() as u64);
         Ok(())
+    }
+
+    /// For a bounce, which is wanted soon, and whose events are the analyzer's own.
+    pub fn hurry(&mut self) {
+        self.analyzer.hurry(*CORES);
+        self.metering.iter_mut().for_each(Metering::stop_finding_events);
     }
 
     /// What [`Self::end_loop`] would cost a short loop, in seconds that are analysed again.

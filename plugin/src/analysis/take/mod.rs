@@ -14,7 +14,6 @@ use crate::analysis::segment::Segment;
 use crate::audio::controls::Switch;
 use crate::audio::packet::Packet;
 use crate::jobs::shared::Shared;
-use crate::jobs::threads::CORES;
 use crate::state::models::Outcome;
 use crate::state::monitor::{Activity, engine_fault};
 use crate::state::timeline::Timeline;
@@ -163,7 +162,7 @@ impl Take {
         let mut cells = std::mem::take(&mut self.pass.cells);
         let is_a_bounce = self.role == Role::Bounce;
         self.with_segment(|segment| {
-            is_a_bounce.then(|| segment.analyzer.hurry(*CORES));
+            is_a_bounce.then(|| segment.hurry());
             segment.push(packet, is_metered.then_some(&mut cells))
         });
         self.pass.cells = cells;
