@@ -21,11 +21,10 @@ use crate::setup;
 /// A name for `--only`, and what prints its rows.
 type Part = (&'static str, fn(&Bench) -> Result<()>);
 
-const PARTS: [Part; 12] = [
+const PARTS: [Part; 11] = [
     ("cpu", |bench| bench.cpu()),
     ("start", |bench| bench.start()),
     ("memory", |bench| bench.memory()),
-    ("cores", |bench| bench.cores()),
     ("formats", |bench| bench.formats()),
     ("check", |bench| bench.check()),
     ("several", |bench| bench.several()),

@@ -79,11 +79,6 @@ impl Bench<'_> {
         Ok(())
     }
 
-    pub fn cores(&self) -> Result<()> {
-        self.warm_up()?;
-        self.one_song("One song", &self.audio(SONG_S), SONG_S)
-    }
-
     pub fn formats(&self) -> Result<()> {
         self.warm_up()?;
         for seconds in [CLIP_S, SONG_S] {
