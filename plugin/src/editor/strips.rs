@@ -1,5 +1,7 @@
 //! Under the lanes: where the voice is, where the findings are, what has been heard, and the ruler.
 
+use std::collections::HashSet;
+
 use egui::{
     Align2, Button, Color32, CursorIcon, FontId, Rangef, Rect, Sense, Shape, Ui, pos2, vec2,
 };
@@ -19,6 +21,7 @@ const FINDING_HEIGHT: f32 = 17.0;
 const RULER_HEIGHT: f32 = 22.0;
 pub(super) const HEIGHT: f32 =
     4.0 + 2.0 * STRIP_HEIGHT + FINDING_ROWS as f32 * FINDING_HEIGHT + RULER_HEIGHT;
+const MARK_WIDTH: f32 = 8.0;
 const NAME_WIDTH: f32 = 66.0;
 
 /// Where the ruler is among the strips in `rect`.
@@ -105,6 +108,9 @@ fn findings(ui: &mut Ui, rect: Rect, scene: &mut Scene, axis: &Axis) {
     let in_sight = entries.iter().filter(|entry| axis.shows(&entry.finding.span()));
     for entry in in_sight.clone().filter(|entry| !is_brief(entry)) {
         let x = axis.rect(&entry.finding.span(), rect.y_range()).x_range();
+        if rows.iter().all(|row| row.iter().any(|other| other.contains(x.center()))) {
+            continue;
+        }
         let name = format!("{}  {}", entry.badge, entry.finding.parts().0);
         let name = ui.painter().layout_no_wrap(name, FontId::proportional(11.0), entry.color());
         // A name that is longer than its bar runs on past it.
@@ -120,12 +126,18 @@ fn findings(ui: &mut Ui, rect: Rect, scene: &mut Scene, axis: &Axis) {
         ui.painter().galley(pos2(left, bar.center().y - name.size().y / 2.0), name, entry.color());
         link(ui, bar, "Lane", entry, scene);
     }
+    let mut places = HashSet::new();
     for entry in in_sight.filter(is_brief) {
         let x = axis.rect(&entry.finding.span(), rect.y_range()).left();
+        // Where marks would hide each other, the strongest is drawn.
+        if !places.insert((x / MARK_WIDTH) as i32) {
+            continue;
+        }
         let color = entry.color().gamma_multiply(if entry.is_stale { 0.4 } else { 1.0 });
         ui.painter().vline(x, rect.y_range().shrink(3.0), (1.5, color));
         ui.painter().circle_filled(pos2(x, rect.top() + 3.5), 3.5, color);
-        let mark = Rect::from_x_y_ranges(x - 4.0..=x + 4.0, rect.y_range());
+        let mark =
+            Rect::from_x_y_ranges(x - MARK_WIDTH / 2.0..=x + MARK_WIDTH / 2.0, rect.y_range());
         link(ui, mark, "Mark", entry, scene);
     }
 
@@ -154,7 +166,9 @@ fn findings(ui: &mut Ui, rect: Rect, scene: &mut Scene, axis: &Axis) {
 fn link(ui: &mut Ui, rect: Rect, shape: &str, entry: &Entry, scene: &mut Scene) {
     let response = describe(ui, rect, &format!("{shape}: {}", entry.finding.kind));
     let response = response.interact(Sense::click()).on_hover_cursor(CursorIcon::PointingHand);
-    if response.on_hover_text(entry.finding.sentence(scene.ruler)).clicked() {
+    let sentence =
+        if response.hovered() { entry.finding.sentence(scene.ruler) } else { String::new() };
+    if response.on_hover_text(sentence).clicked() {
         scene.go_to(entry.finding.span());
         (scene.open.tab, scene.open.shows_all_findings) = (Tab::Findings, true);
     }
