@@ -111,7 +111,7 @@ fn findings(ui: &mut Ui, rect: Rect, scene: &mut Scene, axis: &Axis) {
         if rows.iter().all(|row| row.iter().any(|other| other.contains(x.center()))) {
             continue;
         }
-        let name = format!("{}  {}", entry.badge, entry.finding.parts().0);
+        let name = format!("{}  {}", entry.badge(), entry.finding.parts().0);
         let name = ui.painter().layout_no_wrap(name, FontId::proportional(11.0), entry.color());
         // A name that is longer than its bar runs on past it.
         let left = (x.min + 5.0).min(rect.right() - name.size().x);

@@ -15,8 +15,7 @@ const MARK_WIDTH: f32 = 92.0;
 
 pub(in crate::editor) struct Entry<'a> {
     pub finding: &'a Finding,
-    /// Its rank, or a letter for a hint.
-    pub badge: String,
+    rank: usize,
     pub is_hint: bool,
     pub is_stale: bool,
     pub is_intended: bool,
@@ -30,21 +29,24 @@ impl<'a> Entry<'a> {
         };
         let entry = |(index, finding): (usize, &'a Finding)| Self {
             finding,
-            badge: "i".into(),
+            rank: 0,
             is_hint: index >= report.findings.len(),
             is_stale: project.timeline.is_stale(&finding.span()),
             is_intended: project.is_intended(&finding.kind, &finding.span()),
         };
         let mut entries: Vec<_> = report.remarks().enumerate().map(entry).collect();
         entries.sort_by_key(|entry| entry.is_intended);
-        for (rank, entry) in (1..).zip(&mut entries) {
-            if entry.is_intended {
-                entry.badge = "✓".into();
-            } else if !entry.is_hint {
-                entry.badge = format!("{rank}");
-            }
-        }
+        (1..).zip(&mut entries).for_each(|(rank, entry)| entry.rank = rank);
         entries
+    }
+
+    /// Its rank, or a letter for a hint.
+    pub fn badge(&self) -> String {
+        match self {
+            Self { is_intended: true, .. } => "✓".into(),
+            Self { is_hint: true, .. } => "i".into(),
+            Self { rank, .. } => rank.to_string(),
+        }
     }
 
     pub fn color(&self) -> Color32 {
@@ -94,7 +96,7 @@ fn show_entry(ui: &mut Ui, entry: &Entry, scene: &mut Scene) {
         ui,
         badge.center(),
         Align2::CENTER_CENTER,
-        bold(&entry.badge, theme::SMALL, entry.color()),
+        bold(entry.badge(), theme::SMALL, entry.color()),
     );
     response.on_hover_text(match entry.is_hint {
         true => "A hint. It may be just what the song wants.",
