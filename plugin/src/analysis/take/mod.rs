@@ -158,11 +158,13 @@ impl Take {
         }
         let is_silent = silence_s > SILENT_AFTER_S;
         // A bounce's own meters come from its analyzer. These are for the timeline.
-        let is_metered = !is_silent && (self.role != Role::Bounce || self.origin_s.is_some());
-        let mut cells = std::mem::take(&mut self.pass.cells);
         let is_a_bounce = self.role == Role::Bounce;
+        let is_metered = !is_silent && (!is_a_bounce || self.origin_s.is_some());
+        let mut cells = std::mem::take(&mut self.pass.cells);
         self.with_segment(|segment| {
-            is_a_bounce.then(|| segment.hurry());
+            if is_a_bounce {
+                segment.hurry();
+            }
             segment.push(packet, is_metered.then_some(&mut cells))
         });
         self.pass.cells = cells;

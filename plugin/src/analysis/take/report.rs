@@ -32,22 +32,20 @@ impl Take {
         let warnings =
             own.into_iter().flat_map(|it| it.warnings.into_iter().chain(it.error)).collect();
         last.iter().for_each(|segment| segment.add_to(&mut self.earlier));
-        let duration_s = self.seconds(self.delivered);
+        let duration_s = self.length_s();
         let report = Report { duration_s, warnings, ..self.earlier.report(&pack.legend()) };
         Some(self.divided(&self.earlier, report))
     }
 
     /// The `report` on `song`, with its sections on the host's bars and as the user has edited them.
     fn divided(&self, song: &Song, mut report: Report) -> Report {
-        if matches!(self.role, Role::Bounce | Role::Print) {
-            let project = &self.shared.store.state().project;
-            let edited = project.timeline.edges.as_ref().filter(|edges| edges.is_edited());
-            let edges = edited.zip(self.origin_s).map(|(edges, at_s)| edges.shifted(-at_s));
-            let bars = self.origin_s.map(|at_s| project.bars.shifted(-at_s)).unwrap_or_default();
-            let form = song.form();
-            let edges = form.find_edges(edges.unwrap_or_default(), None, |at_s| bars.snap(at_s));
-            form.divide(&edges, Some(0.0..report.duration_s), &mut report);
-        }
+        let project = &self.shared.store.state().project;
+        let edited = project.timeline.edges.as_ref().filter(|edges| edges.is_edited());
+        let edges = edited.zip(self.origin_s).map(|(edges, at_s)| edges.shifted(-at_s));
+        let bars = self.origin_s.map(|at_s| project.bars.shifted(-at_s)).unwrap_or_default();
+        let form = song.form();
+        let edges = form.find_edges(edges.unwrap_or_default(), None, |at_s| bars.snap(at_s));
+        form.divide(&edges, Some(0.0..report.duration_s), &mut report);
         report
     }
 
@@ -58,8 +56,7 @@ impl Take {
             Role::Print if self.shared.controls.is_on(Switch::Capture) => "Print",
             _ => return,
         };
-        if self.seconds(self.delivered) >= SHORTEST_S
-            && matches!(report.status, Status::Scored | Status::Error)
+        if self.length_s() >= SHORTEST_S && matches!(report.status, Status::Scored | Status::Error)
         {
             if self.has_gap || !self.has_its_end {
                 report.incomplete = true;
